@@ -71,6 +71,15 @@ def load_session(connection: Connection, key: str, now: datetime) -> Session | N
     return Session(row.id, row.tenant, principal, row.device, Audience.model_validate_json(row.audience))
 
 
+def keep_proof(connection: Connection, session: Session, now: datetime) -> None:
+    """Adds its proven orders. A waiting guest's session lives for days, which is safe only while it proves nothing."""
+    this = sessions.c.id == session.id
+    stored = connection.execute(select(sessions).where(this).with_for_update()).one()
+    proven = json.dumps(sorted({*json.loads(stored.proven_orders), *session.principal.proven_orders}))
+    expires_at = min(stored.expires_at, now + SESSION_LIFETIME)
+    connection.execute(update(sessions).where(this).values(proven_orders=proven, expires_at=expires_at))
+
+
 def add_proven_orders(connection: Connection, session: Session, order_ids: frozenset[str]) -> None:
     this = sessions.c.id == session.id
     stored = connection.execute(select(sessions.c.proven_orders).where(this).with_for_update()).scalar_one()
