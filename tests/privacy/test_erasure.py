@@ -8,6 +8,7 @@ from makegood.privacy.erasure import erase
 from makegood.privacy.export import export
 from makegood.privacy.subjects import Subject
 from makegood.sandbox.records import line
+from tests.channels.email.post import SETTINGS, Post
 from tests.handoff.desk import handed_off, mail_to, rows
 from tests.privacy.lives import TRACES, busy_life, faults, traces_in, zuzana
 from tests.shopfloor import on_both_databases
@@ -96,3 +97,21 @@ async def test_an_export_holds_all_of_theirs_and_nothing_of_anyone_elses(floor):
     # A message's id is the client's own, and a photo is written in base64.
     assert {trace for trace in TRACES if trace not in written} == {"dingo", "jfif"} and "platypus" not in written
     assert len(document["conversations"][0]["photos"]) == 1 and "card" in document["risk_signals"]
+
+
+async def test_whoever_reads_another_address_on_a_customers_order_is_left_out_and_the_order_named(open_shop):
+    post = Post(floor := await open_shop(**SETTINGS))
+    her, friend = zuzana(floor), await floor.chat(guest=True)
+    gift, _ = (floor.shop.add_order(her, line("Vase", 900), email=f"{name}@example.org") for name in ("pal", "quiet"))
+    await post.write(her["email"].upper(), "Do you sell wombat food?")
+    await post.write("pal@example.org", "Do you sell platypus food?")
+    await friend.say(f"where is {gift['id']}? it is for my aunt")
+    await floor.work()
+    await friend.say(floor.last_code())
+    document = await export(floor.tenant, HER, "ops")
+    written = to_json(document).decode()
+    assert [word for word in ("wombat", "platypus", "aunt") if word in written] == ["wombat"]
+    assert document["orders_left_out"] == (await erase(floor.tenant, HER, "ops")).orders_left_out == [gift["id"]]
+    assert {word for word, _ in await traces_in(floor, ["wombat", "platypus", "aunt"])} == {"platypus", "aunt"}
+    await erase(floor.tenant, Subject("order", gift["id"]), "ops")
+    assert await traces_in(floor, ["platypus", "aunt"]) == set()

@@ -13,12 +13,13 @@ from makegood.config.loading import load_config
 from makegood.config.settings import Config
 from makegood.privacy import erasure
 from makegood.privacy import export as exporting
-from makegood.privacy.subjects import Subject, conversations_of
+from makegood.privacy.subjects import Subject, held_about
+from makegood.replies.local_forms import one_line
 
 app = typer.Typer(help="Export or erase what is held about a customer.", no_args_is_help=True)
 
 _Customer = Annotated[str | None, typer.Option(help="The store's id of a customer.")]
-_Order = Annotated[str | None, typer.Option(help="The id of an order, for the guest who proved it.")]
+_Order = Annotated[str | None, typer.Option(help="The id of an order, for whoever reads its mail.")]
 _Conversation = Annotated[str | None, typer.Option(help="One conversation, for a guest who proved no order.")]
 
 
@@ -36,6 +37,7 @@ def export(
     typer.echo(to_json(document, indent=2))
     if not document["conversations"]:
         typer.echo(f"No conversation belongs to this {subject.kind}.", err=True)
+    _warn_of(document["orders_left_out"])
 
 
 @app.command()
@@ -57,6 +59,16 @@ def erase(
     typer.echo(f"Conversations erased: {len(done.conversations)}.")
     for key in done.unfinished:
         typer.echo(f"{key} has an open action or case. The server erases what that needs within an hour of its end.")
+    _warn_of(done.orders_left_out)
+
+
+def _warn_of(orders_left_out: list[str]) -> None:
+    for order in map(one_line, orders_left_out):
+        typer.echo(
+            f"Left out: the conversations of whoever reads the mail of order {order}, whose address is not the "
+            "account's. If that is the same person, run this again with --order.",
+            err=True,
+        )
 
 
 def _subject(customer: str | None, order: str | None, conversation: str | None) -> Subject:
@@ -77,7 +89,7 @@ async def _export(config: Config, tenant_id: str, subject: Subject) -> exporting
 
 async def _count(config: Config, tenant_id: str, subject: Subject) -> int:
     async with open_tenant(config, tenant_id) as (tenant, _):
-        return len(await conversations_of(tenant, subject))
+        return len((await held_about(tenant, subject)).conversations)
 
 
 async def _erase(config: Config, tenant_id: str, subject: Subject) -> erasure.Erasure:

@@ -14,7 +14,7 @@ from makegood.dialogue.events import OfferWithdrawn
 from makegood.dialogue.state import State
 from makegood.privacy.events import ERASED_CONTENT, Erased, Why
 from makegood.privacy.records import erase_record, is_open, records_in
-from makegood.privacy.subjects import Subject, conversations_of
+from makegood.privacy.subjects import Subject, held_about
 from makegood.storage.tables import conversations as tables
 from makegood.storage.tables.desk import case_owners
 from makegood.storage.tables.handoff import unsent_messages
@@ -38,6 +38,7 @@ _BY_CUSTOMER = (tables.sessions, tables.gaps, preferences)
 class Erasure:
     conversations: list[str]
     unfinished: list[str]  # those of them with an action or a case still open
+    orders_left_out: list[str]
 
 
 async def erase(tenant: Tenant, subject: Subject, by: str) -> Erasure:
@@ -48,10 +49,11 @@ async def erase(tenant: Tenant, subject: Subject, by: str) -> Erasure:
             connection.execute(delete(table).filter_by(tenant=tenant.id, customer_id=subject.id))
         trail.record(connection, tenant, by, "privacy.erase", subject.pseudonym(tenant), f"{len(found)} conversations")
 
-    found = await conversations_of(tenant, subject)
+    held = await held_about(tenant, subject)
+    found = held.conversations
     await tenant.database.write(begin)
     unfinished = [key for key in found if not await tenant.database.write(partial(_erase_now, tenant=tenant, key=key))]
-    return Erasure(found, unfinished)
+    return Erasure(found, unfinished, held.orders_left_out)
 
 
 async def finish_erasure(tenant: Tenant, conversation_id: str) -> datetime | None:

@@ -10,7 +10,7 @@ from makegood.actions.rulings import rulings_in
 from makegood.audit import trail
 from makegood.channels.threads import personal
 from makegood.privacy.records import records_in
-from makegood.privacy.subjects import Subject, conversations_of
+from makegood.privacy.subjects import Held, Subject, held_about
 from makegood.storage.tables import conversations as tables
 from makegood.storage.tables.ledger import actions, risk_signals
 from makegood.storage.tables.memory import preferences
@@ -23,23 +23,22 @@ Document = dict[str, Any]
 
 
 async def export(tenant: Tenant, subject: Subject, by: str) -> Document:
-    def read(connection: Connection) -> Document:
-        held = [_conversation(connection, tenant, key) for key in found]
-        about = {"shop": tenant.settings.name, subject.kind: subject.id, "exported_at": tenant.now()}
-        signals = _signals(connection, tenant, subject, found)
-        return {
-            **about,
-            **_of_the_customer(connection, tenant, subject),
-            "risk_signals": signals,
-            "conversations": held,
-        }
+    held = await held_about(tenant, subject)
+    entry = ("privacy.export", subject.pseudonym(tenant), f"{len(held.conversations)} conversations")
+    await tenant.database.write(lambda connection: trail.record(connection, tenant, by, *entry))
+    return await tenant.database.read(lambda connection: _document(connection, tenant, subject, held))
 
-    found = await conversations_of(tenant, subject)
-    detail = f"{len(found)} conversations"
-    await tenant.database.write(
-        lambda c: trail.record(c, tenant, by, "privacy.export", subject.pseudonym(tenant), detail)
-    )
-    return await tenant.database.read(read)
+
+def _document(connection: Connection, tenant: Tenant, subject: Subject, held: Held) -> Document:
+    return {
+        "shop": tenant.settings.name,
+        subject.kind: subject.id,
+        "exported_at": tenant.now(),
+        **_of_the_customer(connection, tenant, subject),
+        "risk_signals": _signals(connection, tenant, subject, held.conversations),
+        "conversations": [_conversation(connection, tenant, key) for key in held.conversations],
+        "orders_left_out": held.orders_left_out,
+    }
 
 
 def _of_the_customer(connection: Connection, tenant: Tenant, subject: Subject) -> Document:

@@ -7,7 +7,9 @@ from typing import Literal
 
 from sqlalchemy import Connection, select
 
+from makegood.channels.threads.arrivals import folded
 from makegood.channels.threads.personal import same_senders
+from makegood.domain.orders import Order
 from makegood.domain.references import squeezed
 from makegood.storage.tables.conversations import conversations, events
 from makegood.storage.tables.ledger import actions
@@ -28,47 +30,48 @@ class Subject:
         return tenant.keyed_hash(self.kind, self.id)
 
 
-async def conversations_of(tenant: Tenant, subject: Subject) -> list[str]:
-    """Oldest first. A customer's include those in which they proved an order of theirs without signing in."""
-    orders = {subject.id} if subject.kind == "order" else set()
-    if subject.customer_id and tenant.store:
-        orders = {order.id for order in await tenant.store.orders(subject.id) if order.customer_id == subject.id}
-    emails = await _emails_of(tenant, subject)
-
-    def find(connection: Connection) -> list[str]:
-        found = _find(connection, tenant, subject, orders)
-        if subject.kind == "conversation":
-            return found
-        theirs = conversations.c.id.in_({*found, *same_senders(connection, tenant, found, emails)})
-        return list(connection.scalars(select(conversations.c.id).where(theirs).order_by(conversations.c.created_at)))
-
-    return await tenant.database.read(find)
+@dataclass(frozen=True)
+class Held:
+    conversations: list[str]  # oldest first
+    # Orders of the customer's whose address is not their account's, and whose reader has conversations of their own.
+    orders_left_out: list[str]
 
 
-async def _emails_of(tenant: Tenant, subject: Subject) -> set[str]:
-    """Mail from these addresses is theirs, whatever it was about."""
-    if (store := tenant.store) is None or tenant.settings.email is None or subject.kind == "conversation":
-        return set()
+async def held_about(tenant: Tenant, subject: Subject) -> Held:
+    """Anyone can type anyone's address at a checkout. Whoever reads it is the customer only if it is the account's."""
+    read, store = tenant.database.read, tenant.store
+    if subject.kind == "conversation":
+        named = select(conversations.c.id).filter_by(tenant=tenant.id, id=subject.id)
+        return Held(await read(lambda connection: list(connection.scalars(named))), [])
     if subject.kind == "order":
-        return {order.email} if (order := await store.order(subject.id)) else set()
-    customer, orders = await store.customer(subject.id), await store.orders(subject.id)
-    return {order.email for order in orders if order.customer_id == subject.id} | {customer.email if customer else ""}
+        email = order.email if store and (order := await store.order(subject.id)) else ""
+        return Held(await read(lambda connection: _conversations(connection, tenant, {subject.id}, email)), [])
+    customer, orders = (await store.customer(subject.id), await store.orders(subject.id)) if store else (None, ())
+    theirs = [order for order in orders if order.customer_id == subject.id]
+    return await read(lambda c: _of_customer(c, tenant, subject.id, customer.email if customer else "", theirs))
 
 
-def _find(connection: Connection, tenant: Tenant, subject: Subject, orders: set[str]) -> list[str]:
+def _of_customer(connection: Connection, tenant: Tenant, customer_id: str, email: str, orders: list[Order]) -> Held:
+    elsewhere = {order.id: order.email for order in orders if folded(order.email) not in ("", folded(email))}
+    acted_on = connection.scalars(select(actions.c.order_id).filter_by(tenant=tenant.id, customer_id=customer_id))
+    own = {*(order.id for order in orders), *acted_on} - {"", *elsewhere}
+    found = _conversations(connection, tenant, own, email, customer_id)
+    others = {key: _conversations(connection, tenant, {key}, address) for key, address in elsewhere.items()}
+    return Held(found, sorted(key for key, held in others.items() if not set(held) <= set(found)))
+
+
+def _conversations(
+    connection: Connection, tenant: Tenant, orders: set[str], email: str, customer_id: str | None = None
+) -> list[str]:
+    """Those of whoever proved one of the orders, wrote from the address, or signed in as the customer."""
     table = conversations.c
     ours = select(table.id).where(table.tenant == tenant.id).order_by(table.created_at)
-    if subject.kind == "conversation":
-        return list(connection.scalars(ours.where(table.id == subject.id)))
-    if subject.customer_id:
-        acted_on = select(actions.c.order_id).filter_by(tenant=tenant.id, customer_id=subject.id)
-        orders = orders | set(connection.scalars(acted_on))
-    as_guest = table.id.in_(_as_guest(connection, tenant, orders - {""}))
-    their_sessions = list(connection.scalars(select(table.guest_session).where(as_guest)))
-    theirs = as_guest | table.guest_session.in_(list(filter(None, their_sessions)))
-    return list(
-        connection.scalars(ours.where(theirs | (table.customer_id == subject.id) if subject.customer_id else theirs))
-    )
+    as_guest = table.id.in_(_as_guest(connection, tenant, orders))
+    their_sessions = list(filter(None, connection.scalars(select(table.guest_session).where(as_guest))))
+    theirs = as_guest | table.guest_session.in_(their_sessions)
+    found = list(connection.scalars(ours.where(theirs | (table.customer_id == customer_id) if customer_id else theirs)))
+    written = same_senders(connection, tenant, found, [email] if email else [])
+    return list(connection.scalars(ours.where(table.id.in_({*found, *written}))))
 
 
 def _as_guest(connection: Connection, tenant: Tenant, orders: Collection[str]) -> set[str]:
