@@ -106,3 +106,8 @@ async def test_the_outcome_is_told_only_to_whoever_the_order_belongs_to(floor):
     await owner.read()
     assert "$6.00" in owner.text and "complainer" not in str(owner.last)
     assert order["id"] not in str(await stranger.read())
+
+
+async def test_a_card_number_in_the_reason_is_not_kept(floor):
+    record = await (await sign_in(floor)).exception(old_order(floor), amount="5", why="Paid by 4242 4242 4242 4242")
+    assert "Paid by" in record.approval.note and "4242 4242" not in record.model_dump_json()

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 
 from makegood.actions.evidence import read_order
 from makegood.actions.quoting import quote
 from makegood.desk.amounts import parse_amount
 from makegood.desk.errors import BadInput, NotFound
+from makegood.desk.typed_text import Note, Short
 from makegood.desk.wording import money, words
 from makegood.domain.orders import MAX_QUANTITY, Address, Order
 from makegood.domain.principal import Principal
@@ -17,31 +18,28 @@ from makegood.domain.references import spellings
 from makegood.domain.refusals import Refusal
 from makegood.domain.staff import Staff
 from makegood.tenant import Tenant
-from makegood.web.context import STORABLE
-
-Field300 = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern=STORABLE)]
 
 
 class ExceptionForm(BaseModel):
-    order: Field300
-    key: Field300 = ""  # names this showing of the form
-    conversation: Field300 = ""
+    order: Short
+    key: Short = ""  # names this showing of the form
+    conversation: Short = ""
     action: Literal["refund", "return", "exchange", "replacement", "cancel", "change_address"] = "refund"
     # One entry for each line of the order.
-    line: list[Field300] = []
+    line: list[Short] = []
     quantity: list[Annotated[int, Field(ge=0, le=MAX_QUANTITY)]] = []
-    variant: list[Field300] = []
+    variant: list[Short] = []
     reason: Reason | Literal[""] = ""
-    amount: Field300 = ""
+    amount: Short = ""
     shipping: bool = False
-    line1: Field300 = ""
-    line2: Field300 = ""
-    city: Field300 = ""
-    region: Field300 = ""
-    postal_code: Field300 = ""
-    country: Field300 = ""
-    why: Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=STORABLE)] = ""
-    fingerprint: Field300 = ""  # of the terms that they were shown and agree to
+    line1: Short = ""
+    line2: Short = ""
+    city: Short = ""
+    region: Short = ""
+    postal_code: Short = ""
+    country: Short = ""
+    why: Note = ""
+    fingerprint: Short = ""  # of the terms that they were shown and agree to
 
 
 @dataclass(frozen=True)

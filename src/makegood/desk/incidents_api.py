@@ -1,31 +1,22 @@
 """The staff API's routes for incidents."""
 
-from typing import Annotated
-
 from fastapi import APIRouter
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, StringConstraints
+from pydantic import AwareDatetime, BaseModel, Field
 
 from makegood.desk.tokens import TokenHolder
+from makegood.desk.typed_text import RequiredNote, Short
 from makegood.domain.incidents import Incident
-from makegood.incidents.posting import MAX_TEXT_CHARS, end_incident, live_incidents, post_incident, refresh_board
+from makegood.incidents.posting import end_incident, live_incidents, post_incident, refresh_board
 from makegood.incidents.surges import Surge, suggestion
-from makegood.understanding.redaction import redact
-from makegood.web.context import STORABLE, Id
+from makegood.web.context import Id
 
 router = APIRouter(prefix="/v1/staff/incidents", tags=["staff"])
-
-Short = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern=STORABLE)]
-News = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_CHARS, pattern=STORABLE),
-    AfterValidator(redact),
-]
 
 
 class NewIncident(BaseModel):
     carrier: Short = Field("", description="As the store names it. Empty for every carrier.")
     region: Short = Field("", description="Such as `GB` or `US-TX, US-LA`. Empty for everywhere.")
-    text: News = Field(description="Customers read it as it is written.")
+    text: RequiredNote = Field(description="Customers read it as it is written.")
     expires_at: AwareDatetime
 
 

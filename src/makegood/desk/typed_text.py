@@ -1,11 +1,24 @@
-"""What staff type. They paste card numbers too."""
+"""What staff type, in a form or through the API."""
 
 from typing import Annotated
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
 from makegood.understanding.redaction import redact
 from makegood.web.context import STORABLE
 
+# Staff paste card numbers too.
 WITHOUT_CARDS = AfterValidator(redact)
-Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=STORABLE), WITHOUT_CARDS]
+# Browsers send each line break as two characters, and count it as one.
+AS_TYPED = BeforeValidator(lambda value: value.replace("\r\n", "\n") if isinstance(value, str) else value)
+# A page of text.
+MAX_NOTE_CHARS = 2000
+
+
+def sized(least: int, most: int) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, min_length=least, max_length=most, pattern=STORABLE)
+
+
+Short = Annotated[str, sized(0, 300)]
+Note = Annotated[str, sized(0, MAX_NOTE_CHARS), AS_TYPED, WITHOUT_CARDS]
+RequiredNote = Annotated[str, sized(1, MAX_NOTE_CHARS), AS_TYPED, WITHOUT_CARDS]

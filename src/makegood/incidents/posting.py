@@ -14,7 +14,6 @@ from makegood.tenant import Tenant
 from makegood.work.cases import close_case
 
 SURGE = "status_surge"
-MAX_TEXT_CHARS = 2000  # as for any note from staff
 # News that nobody has looked at for this long is more likely forgotten than true.
 LONGEST = timedelta(days=30)
 # Each is checked against every order whose status is asked for.

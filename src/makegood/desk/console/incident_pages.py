@@ -8,14 +8,8 @@ from fastapi import Form, Request, Response
 from makegood.desk.console.fields import RequiredNote, Short
 from makegood.desk.console.guards import Member
 from makegood.desk.console.shell import console_router, go_to, page
-from makegood.incidents.posting import (
-    LONGEST,
-    MAX_TEXT_CHARS,
-    end_incident,
-    live_incidents,
-    post_incident,
-    refresh_board,
-)
+from makegood.desk.typed_text import MAX_NOTE_CHARS
+from makegood.incidents.posting import LONGEST, end_incident, live_incidents, post_incident, refresh_board
 from makegood.incidents.surges import suggestion
 from makegood.web.context import Id
 
@@ -27,7 +21,7 @@ Hours = Annotated[int, Form(ge=1, le=LONGEST // timedelta(hours=1))]
 @router.get("/incidents")
 async def show_incidents(request: Request, me: Member) -> Response:
     live, surge = await me.reads(live_incidents), await me.reads(suggestion)
-    return await page(request, me, "incidents.html", incidents=live, surge=surge, most_chars=MAX_TEXT_CHARS)
+    return await page(request, me, "incidents.html", incidents=live, surge=surge, most_chars=MAX_NOTE_CHARS)
 
 
 @router.post("/incidents")
