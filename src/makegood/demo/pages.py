@@ -13,6 +13,7 @@ from makegood.demo.handoff import handed_off
 from makegood.demo.help_pages import sample_pages
 from makegood.demo.settings import PAYMENTS, PAYMENTS_NAME, SHOP
 from makegood.demo.stage import CurrentDemo, Demo
+from makegood.desk.wording import money
 from makegood.sandbox.records import Record
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
@@ -22,7 +23,7 @@ _MOST_MAIL = 5
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, undefined=StrictUndefined
 )
-_TEMPLATES.filters.update(money=world.money, day=world.day)
+_TEMPLATES.filters.update(money=money, day=world.day)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
     "Cache-Control": "no-store",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from makegood.domain.money import Money
+from makegood.desk.wording import money
 from makegood.replies import local_forms
 from makegood.sandbox.mcp.back_office import BackOffice
 from makegood.sandbox.records import Record
@@ -65,10 +65,6 @@ class Payout:
     amount: str
     to: str
     status: str
-
-
-def money(minor: int, currency: str) -> str:
-    return local_forms.money(Money(minor, currency), _LOCALE)
 
 
 def day(moment: str) -> str:

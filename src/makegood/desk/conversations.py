@@ -16,9 +16,7 @@ from makegood.storage.tables.conversations import events
 from makegood.tenant import Tenant
 from makegood.transcript.appending import append
 from makegood.transcript.conversations import Conversation, load_conversation, lock_conversation
-from makegood.work.cases import Case, handoff_subject, open_case
-
-STAFF_JOINED = "staff_joined"
+from makegood.work.cases import STAFF_JOINED, Case, handoff_subject, open_case
 
 
 def find_conversation(connection: Connection, tenant: Tenant, conversation_id: str) -> Conversation:

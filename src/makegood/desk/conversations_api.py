@@ -65,34 +65,22 @@ async def read_as_staff(holder: TokenHolder, conversation_id: Id) -> StaffConver
 @router.post("/{conversation_id}/messages")
 async def reply_as_staff(holder: TokenHolder, conversation_id: Id, body: StaffMessage) -> Handled:
     """The assistant keeps quiet from now until the conversation is resolved."""
-
-    def send(connection: Connection) -> Handled:
-        conversations.reply(connection, holder.tenant, holder.staff, conversation_id, body.text, body.id)
-        return _handled(connection, holder.tenant, conversation_id)
-
-    return await holder.tenant.database.write(send)
+    await holder.does(conversations.reply, conversation_id, body.text, body.id)
+    return await holder.reads(_handled, conversation_id)
 
 
 @router.post("/{conversation_id}/notes")
 async def add_private_note(holder: TokenHolder, conversation_id: Id, body: StaffMessage) -> Handled:
     """The customer never sees it."""
-
-    def add(connection: Connection) -> Handled:
-        conversations.add_note(connection, holder.tenant, holder.staff, conversation_id, body.text, body.id)
-        return _handled(connection, holder.tenant, conversation_id)
-
-    return await holder.tenant.database.write(add)
+    await holder.does(conversations.add_note, conversation_id, body.text, body.id)
+    return await holder.reads(_handled, conversation_id)
 
 
 @router.post("/{conversation_id}/resolve")
 async def resolve(holder: TokenHolder, conversation_id: Id, body: Resolution | None = None) -> Handled:
     """Hands the conversation back and closes its case. 403 if that needs a manager's sign-off."""
-
-    def hand_back(connection: Connection) -> Handled:
-        conversations.hand_back(connection, holder.tenant, holder.staff, conversation_id, body.note if body else "")
-        return _handled(connection, holder.tenant, conversation_id)
-
-    return await holder.tenant.database.write(hand_back)
+    await holder.does(conversations.hand_back, conversation_id, body.note if body else "")
+    return await holder.reads(_handled, conversation_id)
 
 
 def _handled(connection: Connection, tenant: Tenant, conversation_id: str) -> Handled:

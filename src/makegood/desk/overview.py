@@ -14,6 +14,7 @@ from makegood.storage.tables.conversations import conversations, events, turns
 from makegood.storage.tables.ledger import actions
 from makegood.storage.tables.work import cases
 from makegood.tenant import Tenant
+from makegood.work.cases import handoff_subject
 
 OUTCOMES = ("resolved", "too_early", "person", "came_back", "unanswered", "abandoned")
 _REPEAT_WITHIN = timedelta(days=7)
@@ -95,7 +96,7 @@ def overview(connection: Connection, tenant: Tenant, days: int) -> Overview:
     dates = [today(tenant) - timedelta(days=back) for back in reversed(range(days))]
     handoffs = select(cases.c.reason, func.count()).where(
         cases.c.tenant == tenant.id,
-        cases.c.subject.startswith("handoff:"),
+        cases.c.subject.startswith(handoff_subject("")),
         cases.c.created_at >= midnight(tenant, dates[0]),
     )
     by_reason = connection.execute(handoffs.group_by(cases.c.reason).order_by(func.count().desc(), cases.c.reason))
