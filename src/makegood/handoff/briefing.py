@@ -12,6 +12,7 @@ from makegood.desk.cases import StoredCase, load_case
 from makegood.desk.summary import as_text, summarise
 from makegood.desk.wording import words
 from makegood.handoff.contact import Contact, contact_of
+from makegood.memory.preferences import contact_channel
 from makegood.replies.local_forms import one_line
 from makegood.tenant import Tenant
 from makegood.transcript.conversations import Conversation, load_conversation
@@ -27,6 +28,7 @@ class Briefing:
     conversation: Conversation
     summary: str
     messages: list[Message]
+    preferred_channel: str | None
 
 
 def read_briefing(connection: Connection, tenant: Tenant, case_id: str) -> Briefing:
@@ -34,7 +36,10 @@ def read_briefing(connection: Connection, tenant: Tenant, case_id: str) -> Brief
     conversation = load_conversation(connection, tenant, str(case.conversation_id))
     assert conversation is not None
     messages = messages_between(connection, conversation.id, 0, conversation.last_message)
-    return Briefing(case, conversation, as_text(summarise(connection, tenant, conversation)), messages)
+    summary = as_text(summarise(connection, tenant, conversation))
+    return Briefing(
+        case, conversation, summary, messages, contact_channel(connection, tenant, conversation.customer_id)
+    )
 
 
 def title(case: StoredCase) -> str:
@@ -58,6 +63,8 @@ def in_full(tenant: Tenant, briefing: Briefing, contact: Contact, messages: Sequ
     who = f"customer {one_line(known)}" if (known := briefing.conversation.customer_id) else "a guest"
     doubt = "" if contact.is_proven else " (typed in the chat and not proven: send it nothing about an order)"
     sender = f"From {who}" + (f", {one_line(contact.email, None)}{doubt}." if contact.email else ".")
+    if briefing.preferred_channel:
+        sender += f" {words(briefing.preferred_channel, 'prefers')}."
     return "\n\n".join(filter(None, (particulars(tenant, briefing.case), sender, briefing.summary, _quoted(messages))))
 
 

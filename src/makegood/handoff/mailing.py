@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from makegood.connectors.ports import Mail, Unavailable
 from makegood.dialogue.reply import Verbatim
 from makegood.handoff.contact import Contact, contact_of, keep_the_way_back
+from makegood.memory.preferences import wants_no_mail
 from makegood.replies.catalogue import text
 from makegood.tenant import Tenant
 from makegood.transcript import outbox
@@ -45,7 +46,11 @@ def _waiting(connection: Connection, tenant: Tenant, conversation_id: str) -> tu
 
 
 async def _send(tenant: Tenant, conversation: Conversation, messages: list[Message]) -> None:
-    if tenant.mailer is None or not messages or not (contact := await contact_of(tenant, conversation)).email:
+    if tenant.mailer is None or not messages:
+        return
+    if await tenant.database.read(lambda connection: wants_no_mail(connection, tenant, conversation.customer_id)):
+        return
+    if not (contact := await contact_of(tenant, conversation)).email:
         return
     if not contact.is_proven:
         await tenant.database.write(lambda connection: keep_the_way_back(connection, tenant, conversation))

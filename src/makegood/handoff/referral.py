@@ -15,6 +15,7 @@ from makegood.domain.messages import Content
 from makegood.handoff.contact import Contact, may_leave_an_address, on_record
 from makegood.handoff.events import ContactLeft
 from makegood.handoff.hours import next_opening
+from makegood.memory.preferences import wants_no_mail
 from makegood.replies.catalogue import render
 from makegood.storage.tables.work import cases
 from makegood.tenant import Tenant
@@ -69,7 +70,8 @@ def refer(
         about, lines = "refusal.", [phrase("case.second_look"), *_wait(tenant, open_case(connection, tenant, case))]
     else:
         return replies
-    if not any(isinstance(event, ContactLeft) for event in decision.events):
+    has_left_an_address = any(isinstance(event, ContactLeft) for event in decision.events)
+    if not (has_left_an_address or wants_no_mail(connection, tenant, conversation.customer_id)):
         lines += _how_they_will_hear(tenant, conversation, referral.contact, can_ask=case.reason != VIP)
     at = max((index for index, said in enumerate(decision.replies) if said.key.startswith(about)), default=0)
     told = render(decision.replies[at].then(*lines), decision.state.language, tenant.settings.timezone)

@@ -62,8 +62,20 @@ def forget_expired(connection: Connection, tenant: Tenant) -> None:
     connection.execute(delete(preferences).filter_by(tenant=tenant.id).where(preferences.c.expires_at <= tenant.now()))
 
 
+def contact_channel(connection: Connection, tenant: Tenant, customer_id: str | None) -> str | None:
+    return _value(connection, tenant, customer_id, "contact_channel")
+
+
+def wants_no_mail(connection: Connection, tenant: Tenant, customer_id: str | None) -> bool:
+    """We cannot begin a chat on WhatsApp, so someone who prefers that is still mailed, and staff see their wish."""
+    return contact_channel(connection, tenant, customer_id) == "chat"
+
+
 def greeting_language(connection: Connection, tenant: Tenant, customer_id: str | None, hint: str | None) -> str:
     """`hint` is the language of the page or the device, which says less than the customer's own messages did."""
-    remembered = (each.value for each in preferences_of(connection, tenant, customer_id) if each.name == "language")
-    candidates = (*remembered, (hint or "").partition("-")[0].lower())
-    return next((tag for tag in candidates if tag in languages()), tenant.settings.language)
+    candidates = (_value(connection, tenant, customer_id, "language"), (hint or "").partition("-")[0].lower())
+    return next((tag for tag in candidates if tag and tag in languages()), tenant.settings.language)
+
+
+def _value(connection: Connection, tenant: Tenant, customer_id: str | None, name: PreferenceName) -> str | None:
+    return next((each.value for each in preferences_of(connection, tenant, customer_id) if each.name == name), None)

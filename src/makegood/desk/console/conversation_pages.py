@@ -19,6 +19,7 @@ from makegood.desk.console.shell import console_router, go_to, page
 from makegood.desk.errors import NotFound
 from makegood.desk.summary import summarise
 from makegood.desk.timeline import timeline
+from makegood.memory.preferences import contact_channel
 from makegood.tenant import Tenant
 from makegood.transcript.appending import topic_of
 from makegood.web.context import Id
@@ -85,6 +86,7 @@ def _everything_about(connection: Connection, tenant: Tenant, conversation_id: s
     return {
         "conversation": conversation,
         "thread": load_thread(connection, tenant, conversation_id),
+        "preferred_channel": contact_channel(connection, tenant, conversation.customer_id),
         "moments": timeline(connection, conversation, records),
         "summary": summarise(connection, tenant, conversation),
         "records": records,
