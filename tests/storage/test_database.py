@@ -28,8 +28,9 @@ async def test_migrations_build_exactly_the_declared_tables(database):
     assert differences == []
 
 
-async def test_a_failing_write_takes_no_neighbour_with_it(database):
-    writes = [database.write(pause(name, fail=name == "b")) for name in "abc"]
+@pytest.mark.parametrize("thorough", "ab")
+async def test_a_failing_write_takes_no_neighbour_with_it(database, thorough):
+    writes = [database.write(pause(name, fail=name == "b"), brief=name != thorough) for name in "abc"]
     results = await asyncio.gather(*writes, return_exceptions=True)
     assert [type(result) for result in results] == [type(None), LookupError, type(None)]
     assert await database.read(lambda c: sorted(c.scalars(select(pauses.c.tenant)))) == ["a", "c"]

@@ -38,7 +38,7 @@ async def read_evidence(
         store.charges(order), _customer(store, order), _products(tenant, order, request)
     )
     # Last, so that every refund of ours that the provider showed is among them.
-    holdings = await tenant.database.read(lambda connection: ledger.holdings(connection, tenant, order.id, but_for))
+    holdings = await tenant.database.read(lambda c: ledger.holdings(c, tenant, order.id, but_for), brief=True)
     return Evidence(
         read_at=read_at, order=order, customer=customer, charges=tuple(charges), products=products, holdings=holdings
     )

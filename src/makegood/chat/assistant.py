@@ -53,17 +53,16 @@ class Assistant:
 
     async def start(self, session: Session, language: str | None = None, channel: str = "chat") -> View:
         tenant, principal = self.tenant, session.principal
-        spoken = await tenant.database.read(lambda c: greeting_language(c, tenant, principal.customer_id, language))
-        state = State(language=spoken)
         guest_session = session.id if principal.is_guest else None
-        conversation = Conversation(tenant.new_id("con"), state, principal.customer_id, guest_session, channel)
-        greeting = [render(reply, state.language) for reply in greet(state, self.shop)]
 
         def create(connection: Connection) -> View:
+            state = State(language=greeting_language(connection, tenant, principal.customer_id, language))
+            conversation = Conversation(tenant.new_id("con"), state, principal.customer_id, guest_session, channel)
+            greeting = [render(reply, state.language) for reply in greet(state, self.shop)]
             create_conversation(connection, tenant, conversation)
             return View(*append(connection, tenant, conversation, replies=greeting), proposals=())
 
-        return await tenant.database.write(create)
+        return await tenant.database.write(create, brief=True)
 
     async def take_turn(self, session: Session, conversation_id: str, incoming: Incoming) -> View:
         """The view holds this turn's replies only."""

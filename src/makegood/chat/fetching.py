@@ -109,7 +109,9 @@ class Fetcher:
                 self.evidence[request] = await read_evidence(tenant, order, request, tenant.now())
                 return await quote_on(tenant, self.evidence[request], request)
             case queries.MyActions():
-                records = await tenant.database.read(lambda c: ledger.confirmed_by(c, tenant, self.principal))
+                records = await tenant.database.read(
+                    lambda c: ledger.confirmed_by(c, tenant, self.principal), brief=True
+                )
                 return tuple(record.progress() for record in records)
             case queries.AnswerTo(question):
                 return await self._answer(question)
@@ -162,7 +164,7 @@ class Fetcher:
         return order
 
     async def _open_units(self, order: Order) -> Mapping[str, int]:
-        holdings = await self._tenant.database.read(lambda c: ledger.holdings(c, self._tenant, order.id))
+        holdings = await self._tenant.database.read(lambda c: ledger.holdings(c, self._tenant, order.id), brief=True)
         balances = Balances(Evidence(read_at=self._tenant.now(), order=order, holdings=holdings))
         return {line.id: len(balances.open_units(line)) for line in order.lines}
 

@@ -78,11 +78,3 @@ def keep_proof(connection: Connection, session: Session, now: datetime) -> None:
     proven = json.dumps(sorted({*json.loads(stored.proven_orders), *session.principal.proven_orders}))
     expires_at = min(stored.expires_at, now + SESSION_LIFETIME)
     connection.execute(update(sessions).where(this).values(proven_orders=proven, expires_at=expires_at))
-
-
-def add_proven_orders(connection: Connection, session: Session, order_ids: frozenset[str]) -> None:
-    this = sessions.c.id == session.id
-    stored = connection.execute(select(sessions.c.proven_orders).where(this).with_for_update()).scalar_one()
-    connection.execute(
-        update(sessions).where(this).values(proven_orders=json.dumps(sorted({*json.loads(stored), *order_ids})))
-    )

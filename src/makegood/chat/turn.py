@@ -10,7 +10,7 @@ from makegood.chat.consequences import LEDGER_EVENTS, act_on
 from makegood.chat.fetching import Fetcher
 from makegood.chat.ports import Answering, Understanding
 from makegood.chat.seen import note_sent, offer_seen
-from makegood.chat.sessions import Session, add_proven_orders
+from makegood.chat.sessions import Session, keep_proof
 from makegood.chat.turn_log import log_turn
 from makegood.chat.views import View, own_conversation, proposals_of
 from makegood.codes import spend_code
@@ -82,7 +82,7 @@ class Turn:
     async def attempt(self) -> View:
         """Raises `ConversationMoved` if something else got in first, and may then be called again."""
         self._fetcher.forget_the_ledger()
-        scene = await self._tenant.database.read(self._load)
+        scene = await self._tenant.database.read(self._load, brief=True)
         if isinstance(scene, View):
             return scene
         with span("understand"):
@@ -92,10 +92,13 @@ class Turn:
         if asks_only_for_status(reading):
             self._fetcher.keep_orders()
         referral = await referral_for(self._tenant, scene.conversation, decision)
+
+        def commit(connection: Connection) -> View:
+            told = refer(connection, self._tenant, referral, decision, replies)
+            return self._commit(connection, scene, decision, told)
+
         with span("commit"):
-            return await self._tenant.database.write(
-                lambda c: self._commit(c, scene, decision, refer(c, self._tenant, referral, decision, replies))
-            )
+            return await self._tenant.database.write(commit, brief=True)
 
     @property
     def facts(self) -> FactSource:
@@ -107,7 +110,7 @@ class Turn:
         No session has been sent these replies yet, so none has seen an offer among them.
         """
         self._fetcher.forget_the_ledger()
-        scene = await self._tenant.database.read(self._load)
+        scene = await self._tenant.database.read(self._load, brief=True)
         if isinstance(scene, View) or scene.conversation.last_event != last_event:
             raise ConversationMoved
         decision, replies = await self._respond(scene, reading, None)
@@ -120,7 +123,7 @@ class Turn:
             self._keep_refusals(connection, decision)
             act_on(connection, self._tenant, self._session, conversation, happened)
 
-        await self._tenant.database.write(commit)
+        await self._tenant.database.write(commit, brief=True)
 
     async def _respond(
         self, scene: _Scene, reading: Reading, consent: Consent | None
@@ -217,7 +220,7 @@ class Turn:
         conversation, sent = append(connection, tenant, scene.conversation, decision.events, replies, heard=heard)
         if self._fetcher.code_accepted:
             spend_code(connection, conversation.id)
-            add_proven_orders(connection, session, session.principal.proven_orders)
+            keep_proof(connection, session, tenant.now())
         self._keep_refusals(connection, decision)
         act_on(connection, tenant, session, conversation, decision.events)
         note_sent(connection, conversation.id, session.id, sent)

@@ -52,9 +52,9 @@ async def view(tenant: Tenant, session: Session, conversation_id: str, after: in
         note_sent(connection, conversation_id, session.id, shown.messages)
         outbox.mark_sent(connection, conversation_id, shown.conversation.last_message)
 
-    shown, would_be_mailed = await tenant.database.read(read)
+    shown, would_be_mailed = await tenant.database.read(read, brief=after > 0)
     if would_be_mailed or (shown.conversation.state.offer_id and holds_an_offer(shown.messages)):
-        await tenant.database.write(note)
+        await tenant.database.write(note, brief=True)
     return shown
 
 

@@ -12,7 +12,6 @@ from makegood.storage.signals import signal
 from makegood.storage.statements import insert_or_update
 from makegood.storage.tables.work import jobs
 
-JOBS_TOPIC = "jobs"
 # Twice the longest outside call. A job whose worker died runs again when this has passed.
 LEASE = timedelta(seconds=30)
 
@@ -63,13 +62,17 @@ _RELEASE = update(jobs).where(*_HELD)
 _DELETE = delete(jobs).where(*_HELD)
 
 
+def topic_of(kind: str) -> str:
+    return f"jobs:{kind}"
+
+
 def schedule(
     connection: Connection, tenant: str, kind: str, key: str, at: datetime, payload: Mapping[str, Any] | None = None
 ) -> None:
     """There is one job for each key: asking again only brings it forward, or runs it once more if it is running."""
     row = {"tenant": tenant, "kind": kind, "key": key, "payload": json.dumps(payload or {}), "due_at": at}
     connection.execute(_SCHEDULE, {**row, "lease": None, "woken_at": None, "failures": 0})
-    signal(connection, JOBS_TOPIC)
+    signal(connection, topic_of(kind))
 
 
 def next_due(connection: Connection, tenants: Collection[str], kinds: Collection[str]) -> datetime | None:

@@ -30,6 +30,10 @@ class Lane:
     handlers: Mapping[str, Handler]
     slots: int
 
+    @property
+    def topics(self) -> list[str]:
+        return [jobs.topic_of(kind) for kind in self.handlers]
+
 
 @dataclass(frozen=True)
 class Worker:
@@ -41,7 +45,7 @@ class Worker:
 
     async def claim(self, most: int, tenants: Collection[str] = ()) -> list[Job]:
         kinds, lease, whose = self.lane.handlers.keys(), self.new_id("lease"), tenants or self.tenants
-        return await self.database.write(lambda c: jobs.claim(c, whose, kinds, self.now(), lease, most))
+        return await self.database.write(lambda c: jobs.claim(c, whose, kinds, self.now(), lease, most), brief=True)
 
     async def perform(self, job: Job) -> None:
         failed = False
@@ -51,7 +55,7 @@ class Worker:
         except Exception:
             log.exception("job_failed", tenant=job.tenant, kind=job.kind, failures=job.failures + 1)
             failed, again_at = True, self.now() + timedelta(seconds=min(2 ** (job.failures + 1), _LONGEST_RETRY_S))
-        await self.database.write(lambda connection: jobs.finish(connection, job, again_at, failed))
+        await self.database.write(lambda connection: jobs.finish(connection, job, again_at, failed), brief=True)
 
     async def run_due(self) -> None:
         """Works until nothing is due, one job at a time."""
@@ -61,7 +65,7 @@ class Worker:
     async def run(self, drain_s: float) -> None:
         """Works until cancelled, then gives the running jobs `drain_s` to finish."""
         running: dict[asyncio.Task[None], str] = {}
-        with self.database.signals.subscribe(jobs.JOBS_TOPIC) as wake:
+        with self.database.signals.subscribe(*self.lane.topics) as wake:
             try:
                 while True:
                     claimed, wait_s = await self._take(Counter(running.values()))
@@ -97,7 +101,7 @@ class Worker:
 
     async def _take_for(self, tenants: Collection[str], most: int) -> tuple[list[Job], float]:
         try:
-            due_at = await self.database.read(lambda c: jobs.next_due(c, tenants, self.lane.handlers))
+            due_at = await self.database.read(lambda c: jobs.next_due(c, tenants, self.lane.handlers), brief=True)
             wait_s = (due_at - self.now()).total_seconds() if due_at else _POLL_S
             return ([], wait_s) if wait_s > 0 else (await self.claim(most, tenants), _POLL_S)
         except Exception:
@@ -109,7 +113,7 @@ class Worker:
         try:
             while not (await asyncio.wait([performing], timeout=jobs.LEASE.total_seconds() / 3))[0]:
                 with suppress(OperationalError):  # a database that is restarting is no reason to drop a payment
-                    await self.database.write(lambda connection: jobs.renew(connection, job, self.now()))
+                    await self.database.write(lambda c: jobs.renew(c, job, self.now()), brief=True)
             performing.result()
         except Exception:
             log.exception("job_left_to_its_lease", tenant=job.tenant, kind=job.kind)

@@ -32,7 +32,7 @@ async def _visitor(
     request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_SESSION_TOKEN)]
 ) -> Visitor:
     deployment, key = deployment_of(request), session_id(bearer_token(credentials))
-    session = await deployment.database.read(lambda connection: load_session(connection, key, deployment.now()))
+    session = await deployment.database.read(lambda c: load_session(c, key, deployment.now()), brief=True)
     if session is None or session.tenant not in deployment.tenants:
         raise HTTPException(401, "The session is unknown or has expired. Start a new one.")
     services = deployment.tenants[session.tenant]

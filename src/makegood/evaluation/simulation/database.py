@@ -2,13 +2,13 @@
 
 import sqlite3
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, StaticPool, create_engine
 
 from makegood.evaluation.simulation.chaos import Chaos
-from makegood.evaluation.simulation.direct import DirectConnection
 from makegood.storage.database import Database, Work
+from makegood.storage.direct import DirectConnection
 from makegood.storage.signals import take_signals
 from makegood.storage.sqlite import driver
 from makegood.storage.tables import all_tables
@@ -20,19 +20,19 @@ class SimulatedDatabase(Database):
     """One at a time in a process: each takes over the same connection, with its compiled statements, and empties it."""
 
     def __init__(self, chaos: Chaos) -> None:
-        connection, direct, empty = _connections_and_empty_copy()
+        connection, empty = _connection_and_empty_copy()
         super().__init__(connection.engine, threads=1)
-        self._chaos, self._connection, self._driver = chaos, cast(Connection, direct), driver(connection)
+        self._chaos, self._connection, self._driver = chaos, connection, driver(connection)
         empty.backup(self._driver)
 
-    async def read(self, work: Work[T]) -> T:
+    async def read(self, work: Work[T], *, brief: bool = False) -> T:
         before, after = _points(work.__qualname__)
         await self._chaos.point(before)
         result = work(self._connection)
         await self._chaos.point(after)
         return result
 
-    async def write(self, work: Work[T]) -> T:
+    async def write(self, work: Work[T], *, brief: bool = False) -> T:
         before, after = _points(work.__qualname__)
         await self._chaos.point(before)
         self._driver.execute("BEGIN")
@@ -52,13 +52,14 @@ class SimulatedDatabase(Database):
 
 
 @cache
-def _connections_and_empty_copy() -> tuple[Connection, DirectConnection, sqlite3.Connection]:
-    connection = create_engine("sqlite://", poolclass=StaticPool, connect_args={"cached_statements": 256}).connect()
+def _connection_and_empty_copy() -> tuple[Connection, sqlite3.Connection]:
+    engine = create_engine("sqlite://", poolclass=StaticPool, connect_args={"cached_statements": 256})
+    connection = DirectConnection(engine)
     driver(connection).isolation_level = None  # transactions are begun explicitly
     driver(connection).execute("PRAGMA foreign_keys=ON")
     all_tables().create_all(connection)
     driver(connection).backup(empty := sqlite3.connect(":memory:"))
-    return connection, DirectConnection(connection), empty
+    return connection, empty
 
 
 @cache

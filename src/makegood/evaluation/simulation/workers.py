@@ -37,7 +37,7 @@ class Workforce:
         await chaos.despite_crashes(
             lambda: self._database.write(lambda c: jobs.schedule(c, tenant.id, RECONCILE, "daily", tomorrow))
         )
-        with self._database.signals.subscribe(jobs.JOBS_TOPIC) as wake:
+        with self._database.signals.subscribe(*self._worker.lane.topics) as wake:
             while True:
                 wait_s = self._database.peek(_NEXT_DUE)[0][0] / 1e6 - tenant.now().timestamp()
                 if self._idle and wait_s < 0:

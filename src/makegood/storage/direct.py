@@ -1,0 +1,103 @@
+"""A connection that hands a much-used statement straight to the driver, as SQLAlchemy compiled it.
+
+The SQL, the rows and the errors are the same. It spares SQLAlchemy's work for each call, which is several times what
+the database spends on finding a row by its key.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from sqlalchemy import Connection, Dialect
+from sqlalchemy.engine.result import IteratorResult, SimpleResultMetaData
+from sqlalchemy.exc import DBAPIError
+
+Parameters = Mapping[str, Any]
+
+_NO_COLUMNS = SimpleResultMetaData(())
+
+
+class _Rows(IteratorResult[*tuple[Any, ...]]):
+    rowcount: int
+
+
+class _Plan:
+    """One statement, for one set of parameter names and one length of each list among them."""
+
+    def __init__(self, dialect: Dialect, statement: Any, example: Parameters) -> None:
+        compiled = statement.compile(dialect=dialect, column_keys=list(example))
+        expanded = compiled.construct_expanded_state(example)
+        in_a_list = {
+            slot: (name, at) for name, slots in expanded.parameter_expansion.items() for at, slot in enumerate(slots)
+        }
+        self.sql, self._fixed = expanded.statement, expanded.parameters
+        self._names = None if dialect.positional else list(expanded.parameters)
+        self._slots = []
+        for slot in self._names or expanded.positiontup or ():
+            name, at = in_a_list.get(slot, (slot, None))
+            write = compiled.binds[name].type.dialect_impl(dialect).bind_processor(dialect)
+            self._slots.append((slot, name, at, write))
+        self._types = [column.type.dialect_impl(dialect) for column in getattr(statement, "exported_columns", ())]
+        self._dialect = dialect
+        self._columns: SimpleResultMetaData | None = None
+
+    def run(self, cursor: Any, batch: Sequence[Parameters]) -> _Rows:
+        if len(batch) == 1:
+            cursor.execute(self.sql, self._values(batch[0]))
+        else:
+            cursor.executemany(self.sql, [self._values(each) for each in batch])
+        if (described := cursor.description) is None:
+            rows = _Rows(_NO_COLUMNS, iter(()))
+        else:
+            rows = _Rows(self._columns or self._describe(described), iter(cursor.fetchall()))
+        rows.rowcount = cursor.rowcount
+        return rows
+
+    def _values(self, given: Parameters) -> Sequence[Any] | Parameters:
+        values = []
+        for slot, name, at, write in self._slots:
+            value = (given[name] if at is None else given[name][at]) if name in given else self._fixed[slot]
+            values.append(write(value) if write else value)
+        return dict(zip(self._names, values, strict=True)) if self._names else values
+
+    def _describe(self, described: Sequence[Any]) -> SimpleResultMetaData:
+        readers = [kind.result_processor(self._dialect, described[at][1]) for at, kind in enumerate(self._types)]
+        names = [column[0] for column in described]
+        self._columns = SimpleResultMetaData(names, _processors=readers if any(readers) else None)
+        return self._columns
+
+
+# A statement that was built for one call is forgotten with it, and so never earns a plan.
+_PLANS: WeakKeyDictionary[Any, dict[tuple[Any, ...], _Plan]] = WeakKeyDictionary()
+
+
+class DirectConnection(Connection):
+    def execute(self, statement: Any, parameters: Any = None, *, execution_options: Any = None) -> Any:
+        if not parameters or execution_options or statement.get_execution_options():
+            return super().execute(statement, parameters, execution_options=execution_options)
+        if (plans := _PLANS.get(statement)) is None:
+            _PLANS[statement] = {}
+            return super().execute(statement, parameters)
+        batch = parameters if isinstance(parameters, list) else [parameters]
+        first = batch[0]
+        shape = (self.dialect.name, *first, *[len(each) for each in first.values() if type(each) in (list, tuple)])
+        plan = plans.get(shape) or plans.setdefault(shape, _Plan(self.dialect, statement, first))
+        try:
+            return plan.run(self.connection.cursor(), batch)
+        except self.dialect.loaded_dbapi.Error as error:
+            raise translated(self, plan.sql, error) from error
+
+    def scalar(self, statement: Any, parameters: Any = None, *, execution_options: Any = None) -> Any:
+        return self.execute(statement, parameters, execution_options=execution_options).scalar()
+
+
+def translated(connection: Connection, sql: str, error: Any) -> BaseException:
+    """A driver's error as SQLAlchemy would raise it. A lost connection takes the pool's idle ones with it."""
+    dialect = connection.dialect
+    if is_lost := dialect.is_disconnect(error, connection.connection, None):
+        connection.invalidate(error)
+        connection.engine.dispose()
+    base = dialect.loaded_dbapi.Error
+    wrapped = DBAPIError.instance(sql, None, error, base, True, is_lost, dialect)
+    assert isinstance(wrapped, BaseException)
+    return wrapped
