@@ -7,6 +7,7 @@ from argon2 import PasswordHasher
 from typer.testing import CliRunner
 
 from makegood.cli import staff as command
+from makegood.connectors.circuit import FAILURES_TO_OPEN
 from makegood.desk.access import attempts, passwords
 from tests.shopfloor import TOKEN_SECRET
 
@@ -92,3 +93,23 @@ async def test_sign_in_keeps_to_its_own_form_tenant_and_site(open_shop, staff):
         assert (await try_password(floor, next=elsewhere)).headers["location"] == "/desk"
     behind_tls = await try_password(floor, headers={"Origin": "https://makegood.test"})
     assert "Secure" in behind_tls.headers["set-cookie"]
+
+
+async def test_an_identity_provider_that_keeps_failing_is_left_alone(open_shop):
+    asked = []
+
+    async def hang_up(reader, writer):
+        asked.append(await reader.readline())
+        writer.close()
+
+    async with await asyncio.start_server(hang_up, "127.0.0.1", 0) as provider:
+        issuer, back = (
+            f"http://127.0.0.1:{provider.sockets[0].getsockname()[1]}",
+            "http://makegood.test/desk/oidc/callback",
+        )
+        client = {"client_id": "makegood", "client_secret": "s", "groups": {"support": {"role": "agent"}}}
+        floor = await open_shop(oidc={"issuer": issuer, "redirect_url": back, **client})
+        for _ in range(FAILURES_TO_OPEN + 1):
+            reply = await floor.http.get("/desk/oidc/start")
+            assert reply.status_code == 502 and "not answering" in reply.text
+    assert len(asked) == FAILURES_TO_OPEN

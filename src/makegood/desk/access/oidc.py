@@ -4,11 +4,14 @@ import hmac
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import structlog
 
 from makegood.config.access import OidcSettings
+from makegood.connectors.circuit import Circuit
+from makegood.connectors.ports import Unavailable
 from makegood.desk.access.sessions import derived
 
 log = structlog.get_logger()
@@ -29,7 +32,7 @@ class Identity:
 
 async def authorization_url(settings: OidcSettings, secret: str) -> str:
     proofs = {name: derived(secret, name) for name in ("state", "nonce", "code_verifier")}
-    with _explained():
+    with _asking(settings):
         return str((await _client(settings).create_authorization_url(settings.redirect_url, **proofs))["url"])
 
 
@@ -38,7 +41,7 @@ async def identify(settings: OidcSettings, secret: str, state: str, code: str) -
         raise SignInFailed("This sign-in was not started in this browser. Start again.")
     client, issuers = _client(settings), [settings.issuer.rstrip("/"), settings.issuer.rstrip("/") + "/"]
     expected = {"iss": {"essential": True, "values": issuers}, "aud": {"essential": True, "value": settings.client_id}}
-    with _explained():
+    with _asking(settings):
         verifier = derived(secret, "code_verifier")
         token = await client.fetch_access_token(settings.redirect_url, code=code, code_verifier=verifier)
         if (claims := await client.parse_id_token(token, derived(secret, "nonce"), expected)) is None:
@@ -74,17 +77,27 @@ def _client(settings: OidcSettings) -> Any:
     )
 
 
+@cache
+def _circuit(issuer: str) -> Circuit:
+    return Circuit("the identity provider")
+
+
 @contextmanager
-def _explained() -> Iterator[None]:
+def _asking(settings: OidcSettings) -> Iterator[None]:
+    """Anyone can start a sign-in, so a provider that is down is left alone like any other service."""
     from authlib.common.errors import AuthlibBaseError
     from httpx2 import HTTPError
     from joserfc.errors import JoseError
 
     try:
-        yield
+        with _circuit(settings.issuer).call("sign_in"):
+            try:
+                yield
+            except (HTTPError, ValueError, RuntimeError) as error:  # the last two: it answered, but not as a provider
+                log.warning("oidc_unreachable", cause=type(error).__name__)
+                raise Unavailable from error
     except (AuthlibBaseError, JoseError) as error:
         log.warning("oidc_refused", cause=type(error).__name__, code=error.error)
         raise SignInFailed("The identity provider's answer could not be accepted. Start again.") from error
-    except (HTTPError, ValueError, RuntimeError) as error:  # the last two: it answered, but not as a provider would
-        log.warning("oidc_unreachable", cause=type(error).__name__)
+    except Unavailable as error:
         raise SignInFailed("The identity provider is not answering. Try again shortly.") from error
