@@ -4,15 +4,18 @@ import asyncio
 import threading
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import uvicorn
 from sqlalchemy import NullPool, create_engine
 
 from makegood.demo.running import open_demo
 from makegood.sandbox.samples import sample_shop
 from makegood.storage.opening import SQLITE_FILE
+from makegood.web.application import create_app
 from makegood.web.server import listen
 
 
@@ -60,6 +63,23 @@ def running_demo(shop, own_help=None):
     demo, server = started.result()
     try:
         yield demo
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@contextmanager
+def server_abroad(demo):
+    """A server of another region, to which the demo is the shop's home. Gives its address."""
+    config, listener = demo.deployment.config, listen("127.0.0.1", 0)
+    tenants = {"shop": config.tenants["shop"].model_copy(update={"region": "home"})}
+    abroad = config.model_copy(update={"region": "abroad", "regions": {"home": demo.url}, "tenants": tenants})
+    app = create_app(replace(demo.deployment, config=abroad, tenants={}))
+    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None))
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
     finally:
         server.should_exit = True
         thread.join()

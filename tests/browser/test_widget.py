@@ -15,7 +15,7 @@ from makegood.sandbox.records import line
 from makegood.storage.tables.conversations import conversations, sessions
 from makegood.tenant import wall_clock
 from tests.browser.chromium import PHONE
-from tests.browser.live import Site, allowed_site, stored
+from tests.browser.live import Site, allowed_site, server_abroad, stored
 from tests.browser.widget import Widget
 
 pytestmark = pytest.mark.xdist_group("widget")
@@ -35,14 +35,14 @@ def order(demo, sam):
     return demo.shop.add_order(sam, line("Milk Jug", 2100))["id"]
 
 
-def embedded(page, demo, customer=None, site=None, **attributes):
+def embedded(page, demo, customer=None, site=None, server=None, **attributes):
     """On a shop's own site, which is another origin."""
     site = site or allowed_site()
     attributes = {"open": "", "customer_token": demo.customer_token(customer["id"]) if customer else None, **attributes}
     written = " ".join(f'{key.replace("_", "-")}="{escape(v)}"' for key, v in attributes.items() if v is not None)
     site.pages["/"] = (
         '<!doctype html><meta name="viewport" content="width=device-width"><a href="#top">Home</a>'
-        f'<script src="{demo.url}/widget.js" async></script>'
+        f'<script src="{server or demo.url}/widget.js" async></script>'
         f'<makegood-chat tenant="shop" {written}>{CONTACT}</makegood-chat>'
     )
     page.goto(site.url)
@@ -233,6 +233,46 @@ def test_an_origin_that_is_not_listed_gets_no_chat(page, demo, sam):
     chat = embedded(page, demo, sam, Site())
     expect(chat.panel).to_contain_text("can't be reached")
     assert stored(demo, select(sessions).where(sessions.c.customer_id == sam["id"])) == []
+
+
+def test_a_server_of_another_region_is_asked_once_and_hears_no_message(page, demo, sam, order):
+    with server_abroad(demo) as abroad:
+        calls = []
+        page.on("response", lambda reply: reply.url.startswith(f"{abroad}/v1/") and calls.append(reply.status))
+        offered(embedded(page, demo, sam, server=abroad), order)
+        assert calls == [421]
+
+        guest = embedded(page, demo, server=abroad).ready()
+        guest.say("hello")
+        expect(guest.messages("assistant")).to_have_count(2)
+        page.reload()  # the session is kept, so this time it is a call with a token that is sent home
+        expect(guest.ready().messages("customer")).to_have_count(1)
+        assert calls == [421] * 3
+
+
+def test_a_waiting_guest_gets_the_chat_back_in_a_new_tab(page, demo):
+    chat = embedded(page, demo).ready()
+    chat.press("Talk to a person")
+    chat.expect("type your email address")
+    later = page.context.new_page()
+    page.close()
+    embedded(later, demo).ready().expect("type your email address")
+
+
+def test_a_session_that_has_proven_an_order_never_outlives_its_tab(page, demo, sam, order):
+    chat = embedded(page, demo).ready()
+    chat.say(f"Where is {order}?")
+    expect(chat.messages("assistant")).to_have_count(2)
+    inbox = page.context.new_page()
+    inbox.goto(demo.url)
+    letter = inbox.locator("#inbox details", has_text=sam["email"]).locator("p")
+    chat.say(re.search(r"\b\d{6}\b", letter.text_content())[0])
+    expect(chat.log.locator(".card")).to_contain_text(order)
+    chat.say("And where is order ZZ-9999?")
+    expect(chat.messages("customer")).to_have_count(3)
+    chat.say("I want to talk to a human")
+    chat.expect("You can expect a reply")
+    assert page.evaluate("localStorage.getItem('makegood:shop:waiting')") is None
 
 
 def test_an_expired_token_is_replaced_by_the_page_and_an_expired_session_renewed(page, demo, sam, order):

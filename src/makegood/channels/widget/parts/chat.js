@@ -191,7 +191,9 @@ class Chat {
   // A guest who waits for a person may close the tab. One who has proven an order gets the reply by email instead.
   #keepTheWayBack() {
     const { browser } = this.page;
-    const isWaiting = this.state?.handoff_reason && !this.state.verified && !this.state.proposals.length;
+    // The proof stays with the session when the talk moves on to another order.
+    if (this.state?.verified || this.state?.proposals.length) this.tab.set("proven", this.id);
+    const isWaiting = this.state?.handoff_reason && this.tab.get("proven") !== this.id;
     if (isWaiting) browser.set("waiting", { guest: this.tab.get("guest"), id: this.id });
     else if (browser.get("waiting")?.id === this.id) browser.set("waiting", null);
   }
