@@ -1,0 +1,106 @@
+"""A server, its shop and its customers, set up together, and the checks on what they did."""
+
+import gc
+import tempfile
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Engine, func, inspect, select
+
+from makegood.bench.client import Client
+from makegood.bench.crowd import Crowd
+from makegood.bench.errors import BenchError
+from makegood.bench.server import Server
+from makegood.bench.settings import write_settings
+from makegood.bench.shopper import Shopper
+from makegood.bench.visits import visits
+from makegood.sandbox.server import Sandbox
+from makegood.sandbox.shop import Shop
+from makegood.storage.opening import open_database
+from makegood.storage.tables.conversations import messages
+from makegood.storage.tables.work import jobs
+
+
+@dataclass(frozen=True)
+class Checks:
+    acknowledged_turns: int
+    lost_turns: int
+    confirmed_refunds: int
+    wrong_refunds: int  # not paid, paid again, or paid with no confirmation
+
+    @property
+    def hold(self) -> bool:
+        return not (self.lost_turns or self.wrong_refunds)
+
+
+class Stage:
+    def __init__(self, server: Server, client: Client, engine: Engine, shop: Shop, seed: int, ready_s: float) -> None:
+        self.server, self.client, self.engine, self.shop, self.ready_s = server, client, engine, shop, ready_s
+        self.shoppers: list[Shopper] = []
+        self.crowd = Crowd(self._newcomers(seed))
+
+    async def settle(self) -> None:
+        """Waits for the background work that is due, such as payments."""
+
+        def is_idle() -> bool:
+            is_open = (jobs.c.due_at <= datetime.now(UTC)) | jobs.c.lease.is_not(None)
+            with self.engine.connect() as connection:
+                return not connection.scalar(select(func.count()).where(is_open))
+
+        await self.server.wait_until(is_idle)
+
+    def check(self) -> Checks:
+        """Kills the server first, so that a turn counts as stored only if it outlives that."""
+        self.server.kill()
+        sent = {(each.conversation_id, str(number)) for each in self.shoppers for number in range(len(each.sent))}
+        with self.engine.connect() as connection:
+            stored = {
+                tuple(row) for row in connection.execute(select(messages.c.conversation_id, messages.c.client_id))
+            }
+        owed = Counter(refund for each in self.shoppers for refund in each.owed)
+        # Those that the shop began with carry no metadata.
+        paid = Counter((r.payment.order_id, r.amount) for r in self.shop.processor.refunds.values() if r.metadata)
+        return Checks(len(sent), len(sent - stored), owed.total(), ((owed - paid) + (paid - owed)).total())
+
+    def _newcomers(self, seed: int) -> Iterator[Shopper]:
+        for visit in visits(self.shop, seed):
+            self.shoppers.append(shopper := Shopper(self.client, visit))
+            yield shopper
+
+
+@asynccontextmanager
+async def open_stage(
+    seed: int, workers: int = 1, database_url: str | None = None, **settings: Any
+) -> AsyncIterator[Stage]:
+    if database_url:
+        _require_empty(database_url)
+    with tempfile.TemporaryDirectory(prefix="makegood-bench-") as name, Sandbox() as sandbox:
+        sandbox.stripe.key_lifetime_s = 0  # so that only the ledger prevents a second payment
+        folder = Path(name)
+        with Server.makegood(write_settings(folder, sandbox, database_url, **settings), workers) as server:
+            ready_s = await server.ready()
+            with (
+                closing(open_database(folder / "data", database_url)) as database,
+                closing(Client(server.port)) as client,
+            ):
+                stage = Stage(server, client, database.engine, sandbox.shop, seed, ready_s)
+                await stage.settle()
+                gc.freeze()  # a pause here would count as the server's latency
+                yield stage
+
+
+def _require_empty(database_url: str) -> None:
+    from makegood.storage.postgres import PostgresDatabase  # its driver is slow to import
+
+    if not database_url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+        raise BenchError("The database's URL must start with postgresql://")
+    with closing(PostgresDatabase(database_url)) as database:
+        if inspect(database.engine).get_table_names():
+            raise BenchError(
+                "That database has tables. The bench fills one with made-up data, so give it an empty one."
+            )
