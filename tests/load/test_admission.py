@@ -105,3 +105,14 @@ async def test_a_request_that_gives_up_frees_its_place(door):
     await door.finish(9)
     await door.arrive(8)
     assert len(door.running) == 8
+
+
+async def test_slots_that_free_together_fill_a_few_in_each_pass_of_the_loop(door):
+    await door.arrive(16)
+    for request in door.running:
+        request.set()
+    counts = []
+    for _ in range(12):
+        await asyncio.sleep(0)
+        counts.append(len(door.started))
+    assert sorted(set(counts)) == [8, 9, 11, 13, 15, 16]

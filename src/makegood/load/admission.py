@@ -19,6 +19,8 @@ log = structlog.get_logger()
 _RESERVED = 4
 # Reached only when nothing moves at all. By then the client has given up, or is about to.
 _LONGEST_WAIT_S = 10
+# A newcomer can be refused only between passes of the event loop, and a pass is as long as the turns begun in it.
+_STARTS_IN_A_PASS = 2
 
 
 class Overloaded(Exception):
@@ -28,7 +30,7 @@ class Overloaded(Exception):
 class Admission:
     def __init__(self, slots: int, gateway: Gateway, clock: Callable[[], float] = time.monotonic) -> None:
         self._slots, self._gateway, self._clock = slots, gateway, clock
-        self._running = 0
+        self._running, self._is_starting = 0, False
         self._queues: dict[tuple[str, bool], Queue] = {}
         self._pressures: defaultdict[str, Pressure] = defaultdict(Pressure)
 
@@ -104,10 +106,22 @@ class Admission:
     def _finish(self, queue: Queue) -> None:
         self._running -= 1
         queue.running -= 1
-        while ready := [each for each in self._queues.values() if each.waiting and self._may_start(each)]:
-            chosen = min(ready, key=self._rank)
+        if not self._is_starting:
+            self._start_some()
+
+    def _start_some(self) -> None:
+        """Calls itself in each pass of the event loop, until none is left that may start."""
+        started = 0
+        while started < _STARTS_IN_A_PASS and (ready := self._ready()):
+            chosen, started = min(ready, key=self._rank), started + 1
             self._start(chosen)
             chosen.waiting.popleft().started.set_result(None)
+        self._is_starting = started > 0
+        if self._is_starting:
+            asyncio.get_running_loop().call_soon(self._start_some)
+
+    def _ready(self) -> list[Queue]:
+        return [queue for queue in self._queues.values() if queue.waiting and self._may_start(queue)]
 
     def _rank(self, queue: Queue) -> tuple[bool, int]:
         """Anyone can claim to be urgent, so that wins half of the slots at most. Then whoever has the fewest."""
