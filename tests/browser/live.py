@@ -16,7 +16,7 @@ from makegood.demo.running import open_demo
 from makegood.sandbox.samples import sample_shop
 from makegood.storage.opening import SQLITE_FILE
 from makegood.web.application import create_app
-from makegood.web.server import listen
+from makegood.web.listening import listen
 
 
 class Site:

@@ -12,7 +12,8 @@ from PIL import Image
 from makegood.sandbox.credentials import STORE_WEBHOOK_SECRET
 from makegood.sandbox.records import line
 from makegood.web.application import create_app
-from makegood.web.server import Server, listen
+from makegood.web.listening import listen
+from makegood.web.server import Server
 from tests.shopfloor import TOKEN_SECRET, bearer, customer_token, on_both_databases
 
 SESSIONS = "/v1/tenants/acme/sessions"

@@ -15,7 +15,8 @@ from makegood.config.reading import ConfigError
 from makegood.config.settings import Config
 from makegood.storage.tables.work import jobs as jobs_table
 from makegood.web.application import create_app
-from makegood.web.server import Server, listen
+from makegood.web.listening import listen
+from makegood.web.server import Server
 from makegood.work import jobs
 from tests.shopfloor import TOKEN_SECRET, bearer
 

@@ -1,9 +1,12 @@
 """`makegood serve`."""
 
 import gc
+import socket
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from threading import Thread
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import structlog
 import typer
@@ -11,12 +14,19 @@ import typer
 from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, run
 from makegood.config.loading import load_config
 from makegood.config.operations import ProcessRole
+from makegood.config.reading import ConfigError
 from makegood.config.secrets import refuse_weak_secrets
 from makegood.config.settings import Config
 from makegood.local_models import load_encoder, load_reranker, load_retriever
 from makegood.logs import configure_logs
+from makegood.web.listening import listen
+
+if TYPE_CHECKING:
+    from makegood.storage.siblings import Siblings
 
 log = structlog.get_logger()
+
+_MOST_WORKERS = 64
 
 
 def serve(
@@ -24,34 +34,69 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     role: Annotated[ProcessRole, typer.Option(help="Only answer requests, only run jobs, or both.")] = "all",
+    workers: Annotated[int, typer.Option(min=1, max=_MOST_WORKERS, help="Processes; one can use one core.")] = 1,
 ) -> None:
-    """Run the chat API, the staff API and the workers."""
+    """Run the chat API, the staff API and the background jobs."""
+    if workers > 1 and sys.platform != "linux":
+        raise typer.BadParameter("several workers need Linux")
     settings = load_config(config)
     refuse_weak_secrets(settings)
-    configure_logs()
-    Thread(target=_load_models, args=[settings], daemon=True).start()  # while the rest is imported
-    run(_serve(settings, host, port, role))
+    process = _Process(settings, host, port, role)
+    if workers == 1:
+        process.run()
+    else:
+        raise typer.Exit(_run_several(process, workers))
 
 
-def _load_models(config: Config) -> None:
-    load_encoder()
-    if any(tenant.help for tenant in config.tenants.values()):
-        load_retriever()
-        load_reranker()
+@dataclass(frozen=True)
+class _Process:
+    config: Config
+    host: str
+    port: int
+    role: ProcessRole
+    siblings: "Siblings | None" = None
 
-
-async def _serve(config: Config, host: str, port: int, role: ProcessRole) -> None:
-    from makegood.app import open_deployment
-    from makegood.web.application import create_app
-    from makegood.web.server import Server, listen
-
-    async with open_deployment(config) as deployment:
-        server = Server(deployment, create_app(deployment, role), role)
+    def run(self, when_ready: Callable[[], None] = lambda: None) -> None:
+        configure_logs()
+        Thread(target=self._load_models, daemon=True).start()  # while the rest is imported
         try:
-            listener = listen(host, port)
+            run(self._serve(when_ready))
+        except ConfigError as error:  # a worker does not start from `main`
+            sys.exit(str(error))
+
+    def listen(self) -> socket.socket:
+        try:
+            return listen(self.host, self.port, is_shared=self.siblings is not None)
         except OSError as error:
-            sys.exit(f"Cannot listen on {host}:{port}: {error.strerror}")
-        gc.freeze()  # what start-up built lives for good, so no collection need walk it again
-        server.stop_on_signals()
-        log.info("ready", host=host, port=listener.getsockname()[1])
-        await server.serve_on(listener)
+            sys.exit(f"Cannot listen on {self.host}:{self.port}: {error.strerror}")
+
+    def _load_models(self) -> None:
+        load_encoder()
+        if any(tenant.help for tenant in self.config.tenants.values()):
+            load_retriever()
+            load_reranker()
+
+    async def _serve(self, when_ready: Callable[[], None]) -> None:
+        from makegood.app import open_deployment
+        from makegood.web.application import create_app
+        from makegood.web.server import Server
+
+        async with open_deployment(self.config) as deployment:
+            if self.siblings and not self.config.database_url:
+                self.siblings.join(deployment.database.signals)
+            server, listener = Server(deployment, create_app(deployment, self.role), self.role), self.listen()
+            gc.freeze()  # what start-up built lives for good, so no collection need walk it again
+            server.stop_on_signals()
+            log.info("ready", host=self.host, port=listener.getsockname()[1])
+            when_ready()
+            await server.serve_on(listener)
+
+
+def _run_several(process: _Process, count: int) -> int:
+    from makegood.storage.siblings import connected_siblings
+    from makegood.web.workers import supervise
+
+    configure_logs()
+    with process.listen() as probe:  # or the workers would quietly share the port with another server's
+        port = probe.getsockname()[1]
+    return supervise([replace(process, port=port, siblings=each).run for each in connected_siblings(count)])

@@ -47,7 +47,7 @@ class PostgresDatabase(Database):
                 async with await psycopg.AsyncConnection.connect(address, autocommit=True, **_TIMEOUTS) as connection:
                     await connection.execute(f"LISTEN {_CHANNEL}")
                     async for notification in connection.notifies():
-                        self.signals.publish([notification.payload])
+                        self.signals.wake([notification.payload])
             except psycopg.OperationalError:
                 log.warning("database_listener_lost")
                 await asyncio.sleep(_RECONNECT_AFTER_S)

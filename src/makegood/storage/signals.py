@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection
@@ -29,11 +29,12 @@ class Signals:
     def __init__(self) -> None:
         self._subscriptions: defaultdict[str, set[Subscription]] = defaultdict(set)
         self.is_closed = False
+        self.relay: Callable[[Collection[str]], None] | None = None
 
     def close(self) -> None:
         """Wakes every subscriber, so that streams end and the server can stop."""
         self.is_closed = True
-        self.publish(list(self._subscriptions))
+        self.wake(list(self._subscriptions))
 
     @contextmanager
     def subscribe(self, *topics: str) -> Iterator[Subscription]:
@@ -48,7 +49,13 @@ class Signals:
                 if not self._subscriptions[topic]:
                     del self._subscriptions[topic]
 
-    def publish(self, topics: Iterable[str]) -> None:
+    def publish(self, topics: Collection[str]) -> None:
+        self.wake(topics)
+        if self.relay and topics:
+            self.relay(topics)
+
+    def wake(self, topics: Iterable[str]) -> None:
+        """This process's subscribers only."""
         for topic in topics:
             for subscription in self._subscriptions.get(topic, ()):
                 subscription.set()

@@ -4,10 +4,11 @@ import hmac
 from contextlib import suppress
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
+from makegood.metrics import exposition
 from makegood.web.context import deployment_of
 from makegood.work.backlog import measure_backlog
 
@@ -32,6 +33,7 @@ async def metrics(request: Request) -> Response:
     sent = request.headers.get("authorization", "")
     if not hmac.compare_digest(sent.encode(), f"Bearer {token.get_secret_value()}".encode()):
         raise HTTPException(401, "That is not the metrics token.")
+    backlog = []
     with suppress(OperationalError):  # the other metrics matter most when the database is down
-        await measure_backlog(deployment.database, list(deployment.tenants), deployment.now())
-    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+        backlog = await measure_backlog(deployment.database, list(deployment.tenants), deployment.now())
+    return Response(exposition(backlog), media_type=CONTENT_TYPE_LATEST)

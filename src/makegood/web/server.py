@@ -54,10 +54,3 @@ class Server(uvicorn.Server):
         await asyncio.sleep(self._deployment.config.load.drain_seconds)
         self._deployment.database.signals.close()
         await super().shutdown(sockets)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    listener = socket.create_server((host, port), family=family, backlog=2048)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

@@ -1,16 +1,16 @@
-"""Sets the gauges of what is waiting, for machines and for people."""
+"""Gauges of what is waiting, for machines and for people. They are read from the database, so replicas agree."""
 
 from collections.abc import Collection
 from datetime import datetime
 
+from prometheus_client.core import GaugeMetricFamily, Metric
 from sqlalchemy import func, select
 
-from makegood.metrics import JOB_LAG, OPEN_CASES, OVERDUE_CASES
 from makegood.storage.database import Database
 from makegood.storage.tables.work import cases, jobs
 
 
-async def measure_backlog(database: Database, tenants: Collection[str], now: datetime) -> None:
+async def measure_backlog(database: Database, tenants: Collection[str], now: datetime) -> list[Metric]:
     oldest_due = (
         select(jobs.c.tenant, jobs.c.kind, func.min(jobs.c.due_at))
         .where(jobs.c.tenant.in_(tenants), jobs.c.due_at < now)
@@ -22,10 +22,13 @@ async def measure_backlog(database: Database, tenants: Collection[str], now: dat
         .group_by(cases.c.tenant, cases.c.reason)
     )
     due, waiting = await database.read(lambda c: (c.execute(oldest_due).all(), c.execute(open_cases).all()))
-    for gauge in (JOB_LAG, OPEN_CASES, OVERDUE_CASES):
-        gauge.clear()
+    by_kind, by_reason = ["tenant", "kind"], ["tenant", "reason"]
+    lag = GaugeMetricFamily("makegood_job_lag_seconds", "How long the oldest due job has waited.", labels=by_kind)
+    unsolved = GaugeMetricFamily("makegood_open_cases", "Cases that wait for a person.", labels=by_reason)
+    late = GaugeMetricFamily("makegood_overdue_cases", "Open cases that are past their deadline.", labels=by_reason)
     for tenant, kind, due_at in due:
-        JOB_LAG.labels(tenant, kind).set((now - due_at).total_seconds())
+        lag.add_metric([tenant, kind], (now - due_at).total_seconds())
     for tenant, reason, count, overdue in waiting:
-        OPEN_CASES.labels(tenant, reason).set(count)
-        OVERDUE_CASES.labels(tenant, reason).set(overdue)
+        unsolved.add_metric([tenant, reason], count)
+        late.add_metric([tenant, reason], overdue)
+    return [lag, unsolved, late]
