@@ -6,10 +6,12 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from imaplib import IMAP4
 from typing import Any, TypeVar
 
 from makegood.config.channels import ImapSettings
+from makegood.connectors.circuit import Circuit
 from makegood.connectors.ports import WRITE_TIMEOUT_S, Unavailable
 
 T = TypeVar("T")
@@ -48,16 +50,29 @@ class Mailbox:
 @asynccontextmanager
 async def open_mailbox(settings: ImapSettings) -> AsyncIterator[Mailbox]:
     """Raises `Unavailable`, naming the step that failed."""
-    from imapclient import IMAPClient  # only a tenant with a mailbox needs it
+    with _circuit(settings).call("poll"):
+        async with _signed_in(settings) as mailbox:
+            yield mailbox
 
-    context, is_tls = ssl.create_default_context(), settings.security == "tls"
-    client = await _attempt(
-        "connect",
-        lambda: IMAPClient(settings.host, settings.port, ssl=is_tls, ssl_context=context, timeout=WRITE_TIMEOUT_S),
-    )
+
+async def check_mailbox(settings: ImapSettings) -> None:
+    """Signs in and opens the folder, and changes nothing. Raises `Unavailable`."""
+    async with _signed_in(settings):
+        pass
+
+
+@cache
+def _circuit(settings: ImapSettings) -> Circuit:
+    """One for each mailbox, as no connection outlives a poll."""
+    return Circuit("the mailbox")
+
+
+@asynccontextmanager
+async def _signed_in(settings: ImapSettings) -> AsyncIterator[Mailbox]:
+    client = await _attempt("connect", lambda: _connect(settings))
     try:
         if settings.security == "starttls":
-            await _attempt("start TLS", lambda: client.starttls(context))
+            await _attempt("start TLS", lambda: client.starttls(ssl.create_default_context()))
         await _attempt("sign in", lambda: client.login(settings.username, settings.password.get_secret_value()))
         await _attempt("open the folder", lambda: client.select_folder(settings.folder))
         yield Mailbox(client)
@@ -66,10 +81,12 @@ async def open_mailbox(settings: ImapSettings) -> AsyncIterator[Mailbox]:
             await _attempt("sign out", client.logout)
 
 
-async def check_mailbox(settings: ImapSettings) -> None:
-    """Signs in and opens the folder, and changes nothing. Raises `Unavailable`."""
-    async with open_mailbox(settings):
-        pass
+def _connect(settings: ImapSettings) -> Any:
+    """Blocks, and reading the trusted certificates takes longer than several turns do."""
+    from imapclient import IMAPClient  # only a tenant with a mailbox needs it
+
+    context = ssl.create_default_context() if settings.security == "tls" else None
+    return IMAPClient(settings.host, settings.port, ssl=bool(context), ssl_context=context, timeout=WRITE_TIMEOUT_S)
 
 
 async def _attempt(step: str, call: Callable[[], T]) -> T:

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from pydantic import Field, ValidationError
 
+from makegood.breaker import RetryBudget
 from makegood.config.handoff import ZendeskSettings
 from makegood.connectors.ports import WRITE_TIMEOUT_S, Unavailable
 from makegood.connectors.transport import Reply, Transport
@@ -93,6 +94,7 @@ class _Page(Value):
 class ZendeskTickets:
     def __init__(self, settings: ZendeskSettings) -> None:
         self._settings, self._transport, self._token = settings, Transport("Zendesk"), ""
+        self._retries = RetryBudget()
 
     async def find(self, external_id: str) -> Ticket | None:
         found = _read(_Many, await self._call("GET", f"tickets?{urlencode({'external_id': external_id})}")).tickets
@@ -133,11 +135,16 @@ class ZendeskTickets:
 
     async def _call(self, method: str, path: str, body: object = None, headers: Mapping[str, str] = {}) -> Reply:
         """A token is used until it is turned away. A call that is turned away did nothing, so it can be repeated."""
-        for _ in range(2):
-            token = self._token = self._token or await self._new_token()
-            reply = await self._send(method, f"api/v2/{path}", body, {**headers, "Authorization": f"Bearer {token}"})
-            if reply.status != HTTPStatus.UNAUTHORIZED:
-                break
+        self._retries.note_call()
+        reply = await self._signed(method, path, body, headers)
+        if reply.status == HTTPStatus.UNAUTHORIZED and self._retries.take_retry():
+            reply = await self._signed(method, path, body, headers)
+        return reply
+
+    async def _signed(self, method: str, path: str, body: object, headers: Mapping[str, str]) -> Reply:
+        token = self._token = self._token or await self._new_token()
+        reply = await self._send(method, f"api/v2/{path}", body, {**headers, "Authorization": f"Bearer {token}"})
+        if reply.status == HTTPStatus.UNAUTHORIZED:
             self._token = ""
         return reply
 

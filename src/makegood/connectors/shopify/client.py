@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import AliasPath, Field, ValidationError
 
+from makegood.breaker import RetryBudget
 from makegood.config.services import ShopifySettings
 from makegood.connectors.faults import Fault, result_of
 from makegood.connectors.ports import READ_TIMEOUT_S, WRITE_TIMEOUT_S
@@ -67,12 +68,13 @@ class Client:
         base_url = (settings.api_base or f"https://{settings.shop}").rstrip("/")
         self._url = f"{base_url}/admin/api/{API_VERSION}/graphql.json"
         self._transport = Transport("Shopify")
+        self._retries = RetryBudget()
         self._tokens = Tokens(settings, base_url, self._transport)
 
     async def query(self, shape: type[_Shape], operation: str, **variables: object) -> _Shape:
         envelope = await self._post(operation, variables, READ_TIMEOUT_S)
         wait_s = envelope.throttled_for_s
-        if wait_s is not None and wait_s <= MAX_THROTTLE_WAIT_S:
+        if wait_s is not None and wait_s <= MAX_THROTTLE_WAIT_S and self._retries.take_retry():
             await asyncio.sleep(wait_s)
             envelope = await self._post(operation, variables, READ_TIMEOUT_S)
         return parse(shape, _data(envelope))
@@ -90,8 +92,10 @@ class Client:
 
     async def _post(self, operation: str, variables: dict[str, object], timeout_s: float) -> _Envelope:
         body = json.dumps({"query": documents()[operation], "variables": variables}).encode()
+        self._retries.note_call()
         reply = await self._call(body, timeout_s)
-        if reply.status == HTTPStatus.UNAUTHORIZED:  # nothing ran, so even a write may go again with a new token
+        # Nothing ran, so even a write may go again with a new token.
+        if reply.status == HTTPStatus.UNAUTHORIZED and self._retries.take_retry():
             reply = await self._call(body, timeout_s)
         if not reply.ok:
             result = "busy" if reply.status in _SHOP_CLOSED else result_of(reply.status)
