@@ -1,11 +1,13 @@
 """A mailbox that speaks as much IMAP as the connector does, on a free loopback port."""
 
 import re
+import ssl
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from socketserver import StreamRequestHandler, ThreadingTCPServer
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import SecretStr
 
@@ -26,14 +28,18 @@ class ImapServer(ThreadingTCPServer):
 
     daemon_threads = True
 
-    def __init__(self) -> None:
+    def __init__(
+        self, security: Literal["tls", "starttls", "none"] = "none", context: ssl.SSLContext | None = None
+    ) -> None:
         super().__init__(("127.0.0.1", 0), _Session)
         self.inbox: list[Stored] = []
         self.refuses_to_mark = False
+        self.context = context
+        self.sign_ins: list[str] = []
         self.settings = ImapSettings(
             host="127.0.0.1",
             port=self.socket.getsockname()[1],
-            security="none",
+            security=security,
             username=USERNAME,
             password=SecretStr(PASSWORD),
         )
@@ -52,18 +58,34 @@ class _Session(StreamRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self) -> None:
+        with suppress(OSError):  # a client that does not trust the certificate hangs up
+            self._converse()
+
+    def _converse(self) -> None:
+        if self.server.settings.security == "tls":
+            self._start_tls()
         self.wfile.write(b"* OK ready\r\n")
-        for line in self.rfile:
+        while line := self.rfile.readline():
             tag, *words = re.sub(r'[()"]', "", line.decode()).split()
             answer = self._answer(words)
             self.wfile.write((answer or b"") + f"{tag} {'NO refused' if answer is None else 'OK done'}\r\n".encode())
+            if words == ["STARTTLS"] and answer is not None:
+                self._start_tls()
+
+    def _start_tls(self) -> None:
+        assert self.server.context
+        self.request = self.server.context.wrap_socket(self.request, server_side=True)
+        self.setup()
 
     def _answer(self, words: list[str]) -> bytes | None:
         inbox = self.server.inbox
         match words:
             case ["CAPABILITY"]:
-                return b"* CAPABILITY IMAP4rev1\r\n"
+                return b"* CAPABILITY IMAP4rev1 STARTTLS\r\n"
+            case ["STARTTLS"] if self.server.context:
+                return b""
             case ["LOGIN", *credentials] if credentials == [USERNAME, PASSWORD]:
+                self.server.sign_ins.append("over TLS" if isinstance(self.request, ssl.SSLSocket) else "in the clear")
                 return b""
             case ["SELECT", "INBOX"]:
                 return f"* {len(inbox)} EXISTS\r\n".encode()
