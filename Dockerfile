@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.11-slim-trixie AS build
 
 WORKDIR /source
 RUN python -m venv /opt/makegood
@@ -6,8 +6,12 @@ COPY . .
 # The versions that the tests ran with, and none of the tools that ran them.
 RUN /opt/makegood/bin/pip install --no-cache-dir --constraint requirements.txt .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.11-slim-trixie
 
+# For `makegood backup` and `restore`. They must be no older than the server in compose.yaml, and trixie has these.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-client-17 \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home makegood \
     && install --directory --owner makegood --group makegood /var/cache/makegood /shop
 COPY --from=build /opt/makegood /opt/makegood

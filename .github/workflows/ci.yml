@@ -42,3 +42,4 @@ jobs:
         with:
           persist-credentials: false
       - run: docker build --tag makegood .
+      - run: for program in pg_dump pg_restore psql; do docker run --rm --entrypoint "$program" makegood --version; done

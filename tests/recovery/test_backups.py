@@ -124,3 +124,21 @@ async def test_the_password_stays_off_the_command_line_and_a_missing_program_is_
     await site.back_up()
     password, arguments = (programs / "pg_dump.seen").read_text().splitlines()
     assert (password, "cret" in arguments) == ("s3@cret", False)
+
+
+@on_postgres
+async def test_programs_that_are_newer_than_the_server_can_restore_into_it(site, monkeypatch):
+    """This pg_restore writes what that of version 17 does, whichever is installed."""
+    real, newer = shutil.which("pg_restore"), site.folder / "bin" / "pg_restore"
+    newer.parent.mkdir()
+    newer.write_text(f"""#!/bin/sh
+{real} "$@" || exit
+for word; do
+    case $word in --file=*) sed -i '/^SET lock_timeout/a SET transaction_timeout = 0;' "${{word#*=}}" ;; esac
+done""")
+    newer.chmod(0o700)
+    monkeypatch.setenv("PATH", str(newer.parent), prepend=":")
+    note(site, "before")
+    await site.back_up()
+    await site.succeeds("restore", site.file, "--replace")
+    assert contents(site) == [["before"], ["acme"], ["acme"]]

@@ -32,7 +32,9 @@ def commands_in(guide):
     """The arguments that each gives to Makegood, in a container or not."""
     blocks = re.findall(r"```sh\n(.*?)```", (GUIDES / guide).read_text(), re.S)
     for words in map(shlex.split, "".join(blocks).replace("\\\n", "").splitlines()):
-        if words[:3] == ["docker", "compose", "up"]:
+        if words[0] == "mkdir":
+            Path(words[-1]).mkdir()
+        elif words[:3] == ["docker", "compose", "up"]:
             yield ["serve"]
         elif words[:2] != ["docker", "build"]:
             yield words[words.index("makegood") + 1 :]
@@ -137,3 +139,10 @@ def test_the_production_guide_ends_in_a_paid_refund_on_postgres(reader, postgres
     reader.follow("production.md", "Acme\ncustom\nwww.acme.example/api\nwww.acme.example\n\n\n\nsmtp.acme.example\n")
     assert paid(reader) == [1800]
     assert not Path("data").exists()
+    assert len(list(Path("backups").glob("*.zip"))) == 1
+
+
+def test_the_image_has_postgres_programs_that_can_dump_the_server_beside_it():
+    image, compose = ((GUIDES.parents[1] / name).read_text() for name in ("Dockerfile", "compose.yaml"))
+    (client,), (server,) = re.findall(r"postgresql-client-(\d+)", image), re.findall(r"image: postgres:(\d+)", compose)
+    assert int(client) >= int(server)

@@ -25,6 +25,8 @@ AND pid <> pg_backend_pid()
 _LOOKS, _LOOK_AGAIN_S = 5, 0.2
 # Without it, a host that is gone holds the command for minutes.
 _CONNECT_TIMEOUT_S = 10
+# From version 17, pg_restore begins a script with this among a dozen other settings, and an older server refuses it.
+_TOO_NEW, _PREAMBLE_BYTES = b"SET transaction_timeout = 0;", 2000
 
 
 class PostgresServer:
@@ -52,8 +54,7 @@ class PostgresServer:
         """Emptying, loading and pausing are one transaction, which pg_restore could not do alone."""
         script = dump.with_suffix(".sql")
         self._call("pg_restore", "--clean", "--if-exists", "--no-owner", "--no-acl", f"--file={script}", str(dump))
-        with script.open("a", encoding="utf-8") as ending:
-            ending.write(f"RESET search_path; {hold}")
+        _adapt(script, hold)
         self._require_unused()
         # The dump drops only its own tables, and a later migration would trip over any that are newer.
         emptying = f"DROP TABLE IF EXISTS {', '.join(all_tables().tables)} CASCADE"
@@ -99,3 +100,13 @@ class PostgresServer:
         ended = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
         if ended.returncode:
             raise RecoveryError(f"{name} failed: {ended.stderr.strip()}")
+
+
+def _adapt(script: Path, hold: str) -> None:
+    """In place, as it is the size of the database."""
+    with script.open("rb+") as file:
+        preamble = file.read(_PREAMBLE_BYTES).replace(_TOO_NEW, b" " * len(_TOO_NEW))
+        file.seek(0)
+        file.write(preamble)
+        file.seek(0, os.SEEK_END)
+        file.write(f"RESET search_path; {hold}".encode())
