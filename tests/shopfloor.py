@@ -14,8 +14,8 @@ from sqlalchemy import select
 
 from makegood.actions import ledger
 from makegood.app import open_deployment
-from makegood.background import workers
 from makegood.config.settings import Config
+from makegood.lanes import workers
 from makegood.sandbox.records import line
 from makegood.storage.tables.work import cases
 from makegood.web.application import create_app

@@ -2,8 +2,8 @@
 
 from sqlalchemy import text
 
-from makegood.background import prepare
 from makegood.dialogue import buttons
+from makegood.lanes import prepare
 from tests.shopfloor import AGENT, bearer
 
 

@@ -3,8 +3,8 @@
 import pytest
 from sqlalchemy import select
 
-from makegood.background import workers
 from makegood.dialogue.commands import Reading, Unclear
+from makegood.lanes import workers
 from makegood.llm.metered import MeteredModel
 from makegood.sandbox.records import line
 from makegood.storage.tables.conversations import turns

@@ -12,10 +12,10 @@ from typing import Any
 from sqlalchemy import Connection, delete, text
 
 from makegood.app import open_deployment, switched_to
-from makegood.background import workers
 from makegood.config.models import ModelsSettings
 from makegood.config.settings import Config, TenantSettings
 from makegood.deployment import Deployment
+from makegood.lanes import workers
 from makegood.releases.content import Release
 from makegood.releases.switching import install_pages
 from makegood.sandbox.server import Sandbox
