@@ -61,3 +61,10 @@ async def test_only_a_committed_write_signals(database):
             await database.write(pause("lost", fail=True))
         await database.write(pause("kept"))
         assert (kept.is_set(), lost.is_set()) == (True, False)
+
+
+async def test_a_write_after_a_brief_read_is_still_one_transaction(database):
+    await database.read(lambda c: c.scalar(select(1)), brief=True)
+    with pytest.raises(LookupError):
+        await database.write(pause("a", fail=True))
+    assert await database.read(lambda c: c.scalars(select(pauses.c.tenant)).all(), brief=True) == []

@@ -1,4 +1,5 @@
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -49,7 +50,7 @@ def test_migrations_only_add():
 
 
 async def test_postgres_connections_that_died_while_idle_cost_no_request(postgres_database):
-    for use in (postgres_database.write, postgres_database.read):
+    for use in (postgres_database.write, postgres_database.read, partial(postgres_database.read, brief=True)):
         with postgres_database.engine.connect() as pooled, postgres_database.engine.connect() as killer:
             pooled.close()
             killer.execute(DROP_THE_OTHERS)

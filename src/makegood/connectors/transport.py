@@ -1,6 +1,5 @@
 """One pooled HTTP call, with a deadline, a breaker and a bounded reply. It follows no redirect and repeats no write."""
 
-import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -37,7 +36,7 @@ class Transport:
 
     def __init__(self, service: str) -> None:
         self._service, self._circuit, self._retries = service, Circuit(service), RetryBudget()
-        self._sessions: dict[asyncio.AbstractEventLoop, aiohttp.ClientSession] = {}
+        self._pool: aiohttp.ClientSession | None = None
 
     async def call(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None, *, timeout_s: float
@@ -69,20 +68,16 @@ class Transport:
             raise Fault("unknown", f"{self._service} did not answer ({type(error).__name__})") from error
 
     async def close(self) -> None:
-        sessions, self._sessions = self._sessions, {}
-        for loop, session in sessions.items():
-            if loop is asyncio.get_running_loop():
-                await session.close()
-            elif loop.is_running():
-                asyncio.run_coroutine_threadsafe(session.close(), loop)
+        if self._pool:
+            await self._pool.close()
+            self._pool = None
 
     def _session(self) -> aiohttp.ClientSession:
-        """A pool belongs to one event loop, and queued work may run on another than the chat."""
-        loop = asyncio.get_running_loop()
-        if loop not in self._sessions:
+        """Made at the first call, because it needs a running event loop."""
+        if self._pool is None:
             # No cookies: one customer's must never ride along on another's call.
-            self._sessions[loop] = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
-        return self._sessions[loop]
+            self._pool = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
+        return self._pool
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytes:
         body = bytearray()

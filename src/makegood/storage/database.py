@@ -17,7 +17,7 @@ Work = Callable[[Connection], T]
 class Database:
     """Work must not call the outside world: a transaction holds locks, and may be run again.
 
-    `brief` work touches a few rows by key. SQLite runs it on the event loop, where it costs less than a thread would.
+    `brief` work touches a few rows by key, so each database can take a short cut with it.
     """
 
     def __init__(self, engine: Engine, threads: int) -> None:

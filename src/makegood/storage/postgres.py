@@ -1,7 +1,8 @@
 """PostgreSQL: many writers, and signals that reach every replica."""
 
 import asyncio
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
 import psycopg
 import structlog
@@ -52,6 +53,9 @@ class PostgresDatabase(Database):
                 log.warning("database_listener_lost")
                 await asyncio.sleep(_RECONNECT_AFTER_S)
 
+    async def read(self, work: Work[T], *, brief: bool = False) -> T:
+        return await super().read(partial(_without_a_transaction, work) if brief else work)
+
     def _read(self, work: Work[T]) -> T:
         """After a restart every pooled connection is dead, and the first to fail has them all replaced."""
         try:
@@ -82,3 +86,14 @@ class PostgresDatabase(Database):
     def _before_commit(self, connection: Connection, topics: set[str]) -> None:
         if topics:
             connection.execute(_NOTIFY, {"topics": list(topics)})
+
+
+def _without_a_transaction(work: Work[T], connection: Connection) -> T:
+    """Saves two round trips. Within a transaction, too, each query would see the latest commits."""
+    raw = cast(psycopg.Connection[Any], connection.connection.dbapi_connection)
+    raw.autocommit = True
+    try:
+        return work(connection)
+    finally:
+        if not raw.closed:
+            raw.autocommit = False

@@ -1,4 +1,7 @@
-"""SQLite: one writer, which commits everything that queued up behind it with a single sync to disk."""
+"""SQLite: one writer, which commits everything that queued up behind it with a single sync to disk.
+
+Brief work runs on the event loop. In a thread it would wait for the interpreter's lock again after every statement.
+"""
 
 import asyncio
 import sqlite3

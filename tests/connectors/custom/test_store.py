@@ -1,4 +1,3 @@
-import asyncio
 import hmac
 from contextlib import asynccontextmanager
 
@@ -79,17 +78,6 @@ async def test_an_oversized_reply_is_refused(sandbox):
     async with answering(200, body) as (url, _), store_at(sandbox, url=url) as commerce:
         with pytest.raises(Unavailable, match="more than"):
             await commerce.orders("c1")
-
-
-async def test_one_connector_serves_two_event_loops(custom):
-    order = await custom.buy()
-
-    async def read_and_close():
-        found = await custom.again(order)
-        await custom.commerce.close()
-        return found
-
-    assert await asyncio.to_thread(asyncio.run, read_and_close()) == order
 
 
 async def test_without_a_provider_only_gift_cards_can_be_repaid(custom):

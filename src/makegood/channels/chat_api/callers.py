@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 from limits import RateLimitItemPerMinute, RateLimitItemPerSecond
 
 from makegood.chat.sessions import Session, load_session, session_id
@@ -13,7 +13,6 @@ from makegood.tenant import Tenant
 from makegood.web.context import bearer_token, client_address, deployment_of
 from makegood.web.rates import spend
 
-_SESSION_TOKEN = HTTPBearer(scheme_name="session", auto_error=False)
 # An office or a mobile network puts many guests behind one address.
 _GUESTS_AT_ONE_ADDRESS = 5
 
@@ -28,19 +27,20 @@ class Visitor:
         return self.services.tenant
 
 
-async def _visitor(
-    request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_SESSION_TOKEN)]
-) -> Visitor:
-    deployment, key = deployment_of(request), session_id(bearer_token(credentials))
-    session = await deployment.database.read(lambda c: load_session(c, key, deployment.now()), brief=True)
-    if session is None or session.tenant not in deployment.tenants:
-        raise HTTPException(401, "The session is unknown or has expired. Start a new one.")
-    services = deployment.tenants[session.tenant]
-    require_allowed_origin(request, services.tenant)
-    return Visitor(services, session)
+class _SessionToken(HTTPBearer):
+    """The scheme and the look-up are one dependency, because FastAPI takes the request apart again for each."""
+
+    async def __call__(self, request: Request) -> Visitor:  # type: ignore[override]
+        deployment, key = deployment_of(request), session_id(bearer_token(await super().__call__(request)))
+        session = await deployment.database.read(lambda c: load_session(c, key, deployment.now()), brief=True)
+        if session is None or session.tenant not in deployment.tenants:
+            raise HTTPException(401, "The session is unknown or has expired. Start a new one.")
+        services = deployment.tenants[session.tenant]
+        require_allowed_origin(request, services.tenant)
+        return Visitor(services, session)
 
 
-Caller = Annotated[Visitor, Depends(_visitor)]
+Caller = Annotated[Visitor, Depends(_SessionToken(scheme_name="session", auto_error=False))]
 
 
 def require_allowed_origin(request: Request, tenant: Tenant) -> None:
