@@ -38,6 +38,7 @@ class Processor:
         self.refunds: dict[str, Refund] = {}
         self.listeners: list[Callable[[str, Refund | Payment], None]] = []
         self._faults = faults
+        self._refunds_by_payment: dict[str, list[Refund]] = {}
 
     def charge(self, order_id: str, amount: int, currency: str) -> Payment:
         payment = Payment(order_id, amount, currency)
@@ -51,7 +52,7 @@ class Processor:
         raise Refused(404, "No such payment.", "resource_missing")
 
     def refunds_of(self, payment_id: str) -> list[Refund]:
-        return [refund for refund in list(self.refunds.values()) if refund.payment.id == payment_id]
+        return list(self._refunds_by_payment.get(payment_id, ()))
 
     def refundable(self, payment: Payment) -> int:
         taken = sum(refund.amount for refund in self.refunds_of(payment.id) if refund.status != "failed")
@@ -76,6 +77,7 @@ class Processor:
         status = "pending" if fault == "pending" else "failed" if fault == "declined" else "succeeded"
         refund = Refund(payment, amount or left, status, metadata or {})
         self.refunds[refund.id] = refund
+        self._refunds_by_payment.setdefault(payment.id, []).append(refund)
         self._tell("refund.created", refund)
         if fault in ("pending", "fails_later"):
             self._faults.later(lambda: self.settle(refund.id, "succeeded" if fault == "pending" else "failed"))

@@ -3,12 +3,14 @@
 import asyncio
 import socket
 import threading
+from functools import partial
 from typing import Self
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from pydantic import SecretStr
+from starlette.types import Receive, Scope, Send
 
 from makegood.config.handoff import ZendeskSettings
 from makegood.config.services import HttpStoreSettings, ShopifySettings, SmtpSettings, StripeSettings
@@ -20,8 +22,8 @@ from makegood.sandbox.mcp.settings import mcp_settings
 from makegood.sandbox.records import Record, Refused
 from makegood.sandbox.shop import Shop
 from makegood.sandbox.shopify.api import ShopifyApi
-from makegood.sandbox.store_api import store_routes
-from makegood.sandbox.stripe_api import stripe_routes
+from makegood.sandbox.store_api import answer_as_store
+from makegood.sandbox.stripe_api import answer_as_stripe
 from makegood.sandbox.stripe_refunds import RefundDesk, error_body
 from makegood.sandbox.webhooks import Webhooks
 from makegood.sandbox.whatsapp import Graph
@@ -73,9 +75,16 @@ class Sandbox:
         self.smtp_settings = SmtpSettings(
             host=LOOPBACK, port=self._smtp.getsockname()[1], sender="help@shop.example", security="none"
         )
+        self._busiest = {
+            "store": partial(answer_as_store, self.shop),
+            "v1": partial(answer_as_stripe, self.shop, self.stripe),
+        }
+        self._others = self._other_services()
         self._server = uvicorn.Server(
             uvicorn.Config(
-                self._app(),
+                self._answer,
+                interface="asgi3",
+                proxy_headers=False,
                 http=DroppableHttp,
                 ws="none",
                 lifespan="off",
@@ -84,7 +93,7 @@ class Sandbox:
                 timeout_keep_alive=KEEP_ALIVE_S,
             )
         )
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="sandbox", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="sandbox", daemon=True)
         self._webhooks: Webhooks | None = None
 
     @property
@@ -106,15 +115,29 @@ class Sandbox:
             self._webhooks.close()
         self._webhooks = Webhooks(self.shop, url, as_shopify) if url else None
 
-    def _app(self) -> FastAPI:
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The store and Stripe go round FastAPI: under `makegood bench`, it would take CPU from the server."""
+        service, *path = scope["path"].removeprefix("/").split("/")
+        if service not in self._busiest:
+            return await self._others(scope, receive, send)
+        request = Request(scope, receive)
+        try:
+            reply = await self._busiest[service](request, path)
+        except Refused as error:
+            reply = await _refusal(request, error)
+        return await reply(scope, receive, send)
+
+    def _other_services(self) -> FastAPI:
         app = FastAPI(openapi_url=None, exception_handlers={Refused: _refusal})
-        app.include_router(store_routes(self.shop))
-        app.include_router(stripe_routes(self.shop, self.stripe))
         app.include_router(self.shopify.routes())
         app.include_router(zendesk.zendesk_routes(self.zendesk))
         app.include_router(self.whatsapp.routes())
         app.include_router(self.tool_servers.routes())
         return app
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=self._server.config.get_loop_factory()) as runner:
+            runner.run(self._serve())
 
     async def _serve(self) -> None:
         inbox = await open_inbox(self.shop, self._smtp)

@@ -42,6 +42,7 @@ class Shop:
         self.processor = Processor(self.faults)
         self.listeners: list[Callable[[Record], None]] = []
         self._numbers = itertools.count(1001)
+        self._placed_by: dict[str | None, list[Record]] = {}  # so that a listing does not scan every order
 
     def add_customer(self, name: str = "Sam Taylor", age_days: float = 400, **fields: object) -> Record:
         """Each has a card, an email and an address of their own, so none are linked unless `fields` say so."""
@@ -105,6 +106,7 @@ class Shop:
         total = sum(item["total"] for item in lines) + order["shipping"] - order["discount"]
         with self.lock:
             self.orders[order["id"]] = order
+            self._placed_by.setdefault(order["customer_id"], []).append(order)
             if total > gift_card:
                 self.charge_card(order, customer, total - gift_card)
             if gift_card:
@@ -176,7 +178,8 @@ class Shop:
     def orders_of(self, customer_id: str) -> list[Record]:
         """Newest first."""
         with self.lock:
-            theirs = [order for order in reversed(self.orders.values()) if order["customer_id"] == customer_id]
+            kept = (order for order in self._placed_by.get(customer_id, ()) if self.orders.get(order["id"]) is order)
+            theirs = [order for order in kept if order["customer_id"] == customer_id][::-1]
         return sorted(theirs, key=lambda order: order["placed_at"], reverse=True)
 
     def card_refunds(self, order_id: str) -> list[int]:

@@ -1,8 +1,6 @@
 """The store API over the shop's records."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Body, Depends, Header, Request
+from fastapi import Request
 from fastapi.responses import JSONResponse
 
 from makegood.sandbox.changes import apply_change
@@ -12,48 +10,46 @@ from makegood.sandbox.shop import Shop
 from makegood.sandbox.wire import disturb_reply
 
 
-def store_routes(shop: Shop) -> APIRouter:
-    async def admit(request: Request) -> None:
-        if shop.faults.store_down:
-            raise Refused(503, "the store is down")
-        if request.headers.get("authorization") != f"Bearer {STORE_TOKEN}":
-            raise Refused(401, "wrong token")
+async def answer_as_store(shop: Shop, request: Request, path: list[str]) -> JSONResponse:
+    if shop.faults.store_down:
+        raise Refused(503, "the store is down")
+    if request.headers.get("authorization") != f"Bearer {STORE_TOKEN}":
+        raise Refused(401, "wrong token")
+    match request.method, path:
+        case "POST", ["orders", *order_id, "changes"]:
+            return await _change(shop, request, "/".join(order_id))
+        case "GET", _:
+            with shop.lock:
+                return JSONResponse(_read(shop, path))
+    raise Refused(405, "not allowed")
 
-    routes = APIRouter(prefix="/store", dependencies=[Depends(admit)])
+
+def _read(shop: Shop, path: list[str]) -> Record:
     tables = {
         "customers": shop.customers,
         "orders": shop.orders,
         "products": shop.products,
         "merchants": shop.merchants,
     }
+    match path:
+        case ["customers", customer_id, "orders"] if customer_id in shop.customers:
+            return {"orders": shop.orders_of(customer_id)}
+        case [table, *record_id] if "/".join(record_id) in tables.get(table, ()):
+            return tables[table]["/".join(record_id)]
+    raise Refused(404, "not found")
 
-    @routes.get("/customers/{customer_id}/orders")
-    async def orders_of(customer_id: str) -> JSONResponse:
-        if customer_id not in shop.customers:
-            raise Refused(404, "no such customer")
-        with shop.lock:
-            return JSONResponse({"orders": shop.orders_of(customer_id)})
 
-    @routes.get("/{table}/{record_id:path}")
-    async def read(table: str, record_id: str) -> JSONResponse:
-        if record_id not in tables.get(table, ()):
-            raise Refused(404, "not found")
-        with shop.lock:
-            return JSONResponse(tables[table][record_id])
-
-    @routes.post("/orders/{order_id:path}/changes")
-    async def change(
-        request: Request, order_id: str, body: Annotated[Record, Body()], idempotency_key: Annotated[str, Header()]
-    ) -> JSONResponse:
-        with shop.lock:
-            fault = shop.faults.for_change(order_id)
-            if fault == "error_then_paid":
-                shop.faults.later(lambda: apply_change(shop, order_id, idempotency_key, body))
-            if fault in ("rate_limited", "error", "error_then_paid"):
-                raise Refused(429 if fault == "rate_limited" else 500, fault)
-            apply_change(shop, order_id, idempotency_key, body)
-            reply = JSONResponse(shop.orders[order_id])
-        await disturb_reply(request, shop.faults, fault)
-        return reply
-
-    return routes
+async def _change(shop: Shop, request: Request, order_id: str) -> JSONResponse:
+    if (key := request.headers.get("idempotency-key")) is None:
+        raise Refused(422, "a change needs an Idempotency-Key")
+    body = await request.json()
+    with shop.lock:
+        fault = shop.faults.for_change(order_id)
+        if fault == "error_then_paid":
+            shop.faults.later(lambda: apply_change(shop, order_id, key, body))
+        if fault in ("rate_limited", "error", "error_then_paid"):
+            raise Refused(429 if fault == "rate_limited" else 500, fault)
+        apply_change(shop, order_id, key, body)
+        reply = JSONResponse(shop.orders[order_id])
+    await disturb_reply(request, shop.faults, fault)
+    return reply

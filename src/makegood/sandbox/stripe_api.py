@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Request
 from fastapi.responses import JSONResponse
 
 from makegood.sandbox import stripe_objects as objects
@@ -12,27 +12,19 @@ from makegood.sandbox.shop import Shop
 from makegood.sandbox.stripe_refunds import RefundDesk
 
 
-def stripe_routes(shop: Shop, desk: RefundDesk) -> APIRouter:
-    async def admit(request: Request) -> None:
-        if shop.faults.provider_down:
-            raise Refused(503, "The provider is down.")
-        if request.headers.get("authorization") != f"Bearer {STRIPE_KEY}":
-            raise Refused(401, "The API key is not valid.")
-
-    routes = APIRouter(prefix="/v1", dependencies=[Depends(admit)])
-
-    @routes.post("/refunds")
-    async def create_refund(request: Request) -> JSONResponse:
-        return await desk.create(request, dict(parse_qsl((await request.body()).decode())))
-
-    @routes.get("/{path:path}")
-    async def read(request: Request, path: str) -> JSONResponse:
-        query, account = dict(request.query_params), request.headers.get("stripe-account")
-        with shop.lock:
-            found = _read_merchant(shop, path.split("/"), query, account) or _read(shop, path.split("/"), query)
-            return JSONResponse(found)
-
-    return routes
+async def answer_as_stripe(shop: Shop, desk: RefundDesk, request: Request, path: list[str]) -> JSONResponse:
+    if shop.faults.provider_down:
+        raise Refused(503, "The provider is down.")
+    if request.headers.get("authorization") != f"Bearer {STRIPE_KEY}":
+        raise Refused(401, "The API key is not valid.")
+    match request.method, path:
+        case "POST", ["refunds"]:
+            return await desk.create(request, dict(parse_qsl((await request.body()).decode())))
+        case "GET", _:
+            query, account = dict(request.query_params), request.headers.get("stripe-account")
+            with shop.lock:
+                return JSONResponse(_read_merchant(shop, path, query, account) or _read(shop, path, query))
+    raise Refused(405, "That method is not allowed here.")
 
 
 def _read(shop: Shop, path: list[str], query: dict[str, str]) -> Record:
