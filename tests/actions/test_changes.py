@@ -2,6 +2,8 @@
 
 import pytest
 
+from makegood.actions.settling import settle_debt
+from makegood.domain.staff import Staff
 from makegood.sandbox.records import line
 from tests.desk.console import sign_in
 from tests.shopfloor import on_both_databases
@@ -112,3 +114,27 @@ async def test_a_return_expires_and_goods_that_come_after_all_make_a_case(floor)
     floor.shop.receive_return(order["id"])
     await floor.work(days=2)
     assert [case.reason for case in await floor.open_cases()] == ["return_after_expiry"]
+
+
+@pytest.mark.parametrize(("goodwill", "refunds"), [("5", [500, 1800]), ("23", [2300])])
+async def test_a_cancellation_after_a_goodwill_amount_pays_the_remainder(floor, goodwill, refunds):
+    chat = await floor.chat()
+    order = chat.buy(line("Oak Shelf", 1800), state="pending", shipping=500)
+    await (await sign_in(floor)).exception(order, amount=goodwill)
+    await chat.say("please cancel my order")
+    assert f"Already refunded: -${goodwill}.00" in chat.text
+    await chat.press("confirm")
+    await floor.work()
+    assert (await chat.status(), order["status"]) == ("succeeded", "cancelled")
+    assert floor.shop.card_refunds(order["id"]) == refunds
+
+
+async def test_a_refund_settled_as_not_owed_is_no_longer_said_to_be_with_a_person(floor):
+    chat, _ = await floor.confirmed_refund(fault="declined")
+    await floor.work()
+    await chat.say("what is the status of my refund?")
+    assert "has the case" in chat.text
+    record, manager = await floor.record(chat.proposal["id"]), Staff("acme", "Mo", "manager")
+    await floor.tenant.database.write(lambda c: settle_debt(c, floor.tenant, manager, record, False, "", "No damage"))
+    await chat.say("what is the status of my refund?")
+    assert "decided that $18.00 is not due" in chat.text and "has the case" not in chat.text

@@ -78,3 +78,43 @@ def test_fingerprint_follows_the_money_and_not_the_title():
     assert ask(order(1800, line={"title": "Renamed"})).terms.fingerprint == fingerprint
     assert ask(order(1801)).terms.fingerprint != fingerprint
     assert ask(order(1800, gift_card=1)).terms.fingerprint != fingerprint
+
+
+def after_goodwill(placed, amount, is_due=True):
+    goodwill = ask(placed, override={"by": "Mo", "why": "late", "amount": amount})
+    return evidence(placed, holdings=[held(goodwill, is_due=is_due)])
+
+
+@pytest.mark.parametrize(
+    ("placed", "action", "reason"),
+    [
+        (pending(1000, 800, gift_card=300), "cancel", None),
+        (order(1000, 800), "return", "changed_mind"),
+        (order(1000, 800), "refund", "damaged"),
+    ],
+)
+def test_after_a_goodwill_amount_the_whole_order_gets_the_remainder(placed, action, reason):
+    terms = ask(after_goodwill(placed, 500), action, reason).terms
+    assert (terms.goods, terms.already_refunded, terms.amount) == (1800, 500, 1300)
+    assert [(tender.method, tender.amount) for tender in terms.tenders] == [("card", 1300)]
+
+
+def test_goodwill_is_deducted_only_as_far_as_the_payments_fall_short():
+    facts = after_goodwill(order(1000, 800, shipping=400), 500)
+    assert (ask(facts, lines=["A"]).terms.amount, ask(facts).terms.amount) == (1000, 1700)
+
+
+def test_goodwill_that_may_yet_be_rejected_is_not_deducted():
+    assert ask(after_goodwill(pending(1800), 500, is_due=False), "cancel", None).code == "payment_mismatch"
+
+
+def test_goodwill_does_not_hide_payments_that_fall_short_for_another_reason():
+    underpaid = order(1800, payments=[{"id": "card", "method": "card", "amount": 1700}])
+    assert ask(after_goodwill(underpaid, 500)).code == "payment_mismatch"
+
+
+@pytest.mark.parametrize(("line_id", "amount", "deducted"), [("A", 900, 100), ("B", 800, 0)])
+def test_part_of_a_return_after_goodwill_pays_no_more_than_was_offered(line_id, amount, deducted):
+    offered = ask(after_goodwill(order(1000, 800), 900), "return", "changed_mind").terms
+    terms = for_goods_received(offered, [Units(id=line_id, quantity=1)])
+    assert (terms.amount, terms.tenders[0].amount, terms.already_refunded) == (amount, amount, deducted)

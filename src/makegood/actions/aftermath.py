@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from makegood.actions.evidence import read_order
 from makegood.actions.outcomes import after_outcome
 from makegood.actions.record import ActionRecord
-from makegood.actions.returns import received_return
+from makegood.actions.returns import has_come_back
 from makegood.actions.transitions import Move, case_about, make_move, notice
 from makegood.connectors.ports import Writer
 from makegood.domain.delivery import is_delivered
@@ -21,11 +21,7 @@ _LATE_RETURN = "return_after_expiry"
 
 
 async def watch(tenant: Tenant, writer: Writer, record: ActionRecord) -> datetime | None:
-    card_refunds = [
-        effect
-        for effect in record.effects
-        if effect.state == "done" and any(tender.method == "card" for tender in effect.tenders)
-    ]
+    card_refunds = [effect for effect in record.effects if effect.state == "done" and effect.is_card_refund]
     for effect in card_refunds:
         if (found := await writer.find(effect)).result == "failed":
             await make_move(tenant, record, after_outcome(record, effect, found, tenant.policy, tenant.now()))
@@ -50,7 +46,7 @@ def _awaits_late_return(record: ActionRecord) -> bool:
 
 async def _news_of_the_order(tenant: Tenant, record: ActionRecord) -> Move | None:
     order = await read_order(tenant, record.principal, record.terms.order_id)
-    if _awaits_late_return(record) and received_return(record, order):
+    if _awaits_late_return(record) and has_come_back(record, order):
         return _reported(record, _LATE_RETURN, "refund_referred")
     if order and _awaits_parcel(record) and any(_turned_up(order, line.id) for line in record.terms.lines):
         return _reported(record, _DELIVERED, "delivered_after_refund")

@@ -28,7 +28,6 @@ from makegood.tenant import Tenant
 from makegood.transcript.conversations import Conversation, create_conversation, load_conversation
 
 ADOPTED = "adopted"
-_PROOF_OF_SENDING = ("done", "pending", "failed")
 # Its absence beside a part that was paid means that it failed, and staff may have settled it since.
 _LEFT_UNPAID = Outcome(result="failed", detail="not found after a restore; it may have been settled by hand")
 
@@ -45,7 +44,7 @@ async def catch_up(tenant: Tenant, writer: Writer, order: Order, action_id: str)
     record = rebuilt(tenant.id, known, refunds, evidence) if refunds else _on_the_stores_word(tenant, known)
     rivals = _rivals(record, evidence, on_order)
     kept = tuple(held for held in evidence.holdings if held.action_id not in {rival.id for rival in rivals})
-    evidence = evidence.model_copy(update={"holdings": kept})
+    evidence = evidence.but(holdings=kept)
     record = _reserved(tenant, with_tenders(record, refunds, evidence), evidence, refunds)
     record = with_plan(writer, record, _before_its_return(evidence))
     _require_as_planned(record, refunds)
@@ -110,7 +109,7 @@ def _reserved(
 def _before_its_return(evidence: Evidence) -> Order:
     """A connector knows its own return by its being new, so it plans on the order without any that is unclaimed."""
     claimed = {holding.return_id for holding in evidence.holdings}
-    return evidence.order.model_copy(update={"returns": tuple(r for r in evidence.order.returns if r.id in claimed)})
+    return evidence.order.but(returns=tuple(r for r in evidence.order.returns if r.id in claimed))
 
 
 def _require_as_planned(record: ActionRecord, refunds: Sequence[ProviderRefund]) -> None:
@@ -122,14 +121,14 @@ def _require_as_planned(record: ActionRecord, refunds: Sequence[ProviderRefund])
 async def _as_found(tenant: Tenant, writer: Writer, record: ActionRecord) -> Move:
     """Once any part has been paid, no other part is ever sent on the strength of a rebuilt record."""
     found = {effect.key: await _look(writer, effect) for effect in record.effects}
-    was_paid = any(found[effect.key].result in _PROOF_OF_SENDING for effect in record.effects_in("payment"))
+    was_paid = any(found[effect.key].is_conclusive for effect in record.effects_in("payment"))
     record = record.but(cleared=record.cleared or was_paid or record.terms.action not in ("cancel", "return"))
     if was_paid and record.terms.action == "return" and record.received is None:
         record = record.but(received=tuple(Units(id=line.id, quantity=line.quantity) for line in record.terms.lines))
     record, case = record.but(stage=stage_by_effects(record)), None
     for effect in record.effects:
         if outcome := _news(effect, found[effect.key], was_paid):
-            sent = effect.model_copy(update={"first_sent_at": effect.first_sent_at or tenant.now()})
+            sent = effect.but(first_sent_at=effect.first_sent_at or tenant.now())
             move = after_outcome(record, sent, outcome, tenant.policy, tenant.now())
             record, case = move.after, case or move.opens
     return Move(record, reasons=[ADOPTED], opens=case, closes=[APPROVAL])
@@ -142,7 +141,7 @@ async def _look(writer: Writer, effect: Effect) -> Outcome:
 
 
 def _news(effect: Effect, found: Outcome, was_paid: bool) -> Outcome | None:
-    if found.result in _PROOF_OF_SENDING:
+    if found.is_conclusive:
         return None if found.result == effect.state else found
     if was_paid and effect.role == "change" and effect.state != "done":
         return Outcome(result="done")  # money only ever follows it

@@ -24,10 +24,17 @@ from makegood.transcript.conversations import Conversation, create_conversation,
 DESK_CHANNEL = "desk"
 
 
-def is_within_limit(connection: Connection, tenant: Tenant, staff: Staff, terms: Terms) -> bool:
+def is_within_limit(connection: Connection, tenant: Tenant, staff: Staff, order: Order, terms: Terms) -> bool:
     """Counted over the order, so that splitting an amount gains nothing."""
     total = terms.exposure and terms.exposure + granted_already(connection, tenant, staff, terms.order_id)
-    return staff.may_approve(Money(total, terms.currency))
+    return staff.may_approve(Money(max(total, _goods_sent(order, terms)), terms.currency))
+
+
+def _goods_sent(order: Order, terms: Terms) -> int:
+    """Sending goods elsewhere, or sending others, pays nothing and can lose the shop all that they cost."""
+    if terms.action == "change_address":
+        return sum(line.total for line in order.lines) - order.discount
+    return terms.goods + max(terms.price_difference, 0) if terms.action == "exchange" else 0
 
 
 def start_exception(
@@ -39,9 +46,8 @@ def start_exception(
     lock(connection, f"gate:{tenant.id}")
     if started := ledger.load(connection, tenant, proposal.id):
         return started
-    approval = (
-        approval_of(terms, tenant, staff, override.why) if is_within_limit(connection, tenant, staff, terms) else None
-    )
+    is_theirs_to_give = is_within_limit(connection, tenant, staff, order, terms)
+    approval = approval_of(terms, tenant, staff, override.why) if is_theirs_to_give else None
     conversation = _conversation_for(connection, tenant, order, conversation_id)
     told = render(reply("desk.started", order=order.id), conversation.state.language)
     happened = replace_open_offer(connection, tenant, conversation, proposal)

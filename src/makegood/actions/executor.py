@@ -37,7 +37,7 @@ class Executor:
     async def advance(self, action_id: str) -> datetime | None:
         """Gives the time of the next step, or None if only a person or a webhook can bring one."""
         tenant = self.tenant
-        record = await tenant.database.read(lambda connection: ledger.load(connection, tenant, action_id))
+        record = await tenant.database.read(lambda connection: ledger.load(connection, tenant, action_id), brief=True)
         if record is None:
             return None
         try:
@@ -56,7 +56,7 @@ class Executor:
     async def _step(self, record: ActionRecord) -> datetime | None:
         # A ledger with a gap would take its own refunds for someone else's.
         if record.stage == "confirmed":
-            gap = await self.tenant.database.read(lambda connection: gap_since(connection, self.tenant))
+            gap = await self.tenant.database.read(lambda connection: gap_since(connection, self.tenant), brief=True)
             if gap:
                 raise Paused
         match record.stage:

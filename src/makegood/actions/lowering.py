@@ -13,7 +13,7 @@ from makegood.dialogue.events import Event, OfferMade, OfferWithdrawn
 from makegood.dialogue.offers import in_full
 from makegood.dialogue.reply import reply
 from makegood.domain.money import Money
-from makegood.domain.proposals import Proposal, Terms
+from makegood.domain.proposals import Proposal
 from makegood.domain.staff import Staff
 from makegood.replies.catalogue import render
 from makegood.tenant import Tenant
@@ -36,10 +36,10 @@ def lower(
     assert can_lower(record) and 0 < amount < record.terms.amount
     if bar := bar_to_approving(connection, tenant, staff, record):
         raise NotPermitted(bar)
-    earlier, terms, expires_at = record.terms, _for_less(record.terms, amount), tenant.now() + _OPEN_FOR
+    earlier, terms, expires_at = record.terms, record.terms.for_less(amount), tenant.now() + _OPEN_FOR
     after = record.but(
         stage="offered",
-        proposal=record.proposal.model_copy(update={"expires_at": expires_at, "needs_review": False}),
+        proposal=record.proposal.but(expires_at=expires_at, needs_review=False),
         reduced_terms=terms,
         lowering=Lowering(by=staff.name, note=note, earlier=earlier, at=tenant.now()),
         approval=approval_of(terms, tenant, staff, note),
@@ -63,12 +63,3 @@ def replace_open_offer(
         return [OfferMade(proposal=proposal)]
     withdraw_offer(connection, tenant, open_id)
     return [OfferWithdrawn(proposal_id=open_id, why="replaced"), OfferMade(proposal=proposal)]
-
-
-def _for_less(terms: Terms, amount: int) -> Terms:
-    tenders, left = [], amount
-    for tender in terms.tenders:
-        if part := min(tender.amount, left):
-            tenders.append(tender.model_copy(update={"amount": part}))
-            left -= part
-    return terms.model_copy(update={"amount": amount, "tenders": tuple(tenders)})

@@ -31,13 +31,8 @@ def stage_by_effects(record: ActionRecord) -> Stage:
 
 def next_effect(record: ActionRecord) -> Effect:
     """A refund that is pending at the provider, which may take days, does not hold up the next part."""
-    role = (
-        "record"
-        if record.stage == "recording"
-        else "payment"
-        if record.has_taken_effect or not record.change
-        else "change"
-    )
+    awaits_change = record.change is not None and not record.has_taken_effect
+    role = "record" if record.stage == "recording" else "change" if awaits_change else "payment"
     unfinished = [effect for effect in record.effects if effect.role == role and effect.state not in _FINISHED]
     return min(unfinished, key=lambda effect: effect.state == "pending")
 
@@ -87,7 +82,7 @@ def _with_stage(record: ActionRecord, policy: Policy, now: datetime) -> ActionRe
         return record.but(reservation=None)  # proven: nothing happened
     if record.stage == "succeeded" and record.terms.action == "exchange" and record.reservation:
         # The line now stands for the new goods, which can be claimed on in their turn.
-        return record.but(reservation=record.reservation.model_copy(update={"units": {}}))
+        return record.but(reservation=record.reservation.but(units={}))
     return record
 
 

@@ -39,10 +39,10 @@ def with_tenders(record: ActionRecord, refunds: Sequence[ProviderRefund], eviden
         return record
     cards = list({refund.effect_key: _card(refund, evidence.order) for refund in refunds}.values())
     gift_cards = _gift_cards(record.terms.amount - sum(card.amount for card in cards), evidence)
-    terms = record.terms.model_copy(update={"tenders": (*gift_cards, *cards)})
+    terms = record.terms.but(tenders=(*gift_cards, *cards))
     if record.reduced_terms:
         return record.but(reduced_terms=terms)
-    return record.but(proposal=record.proposal.model_copy(update={"terms": terms}))
+    return record.but(proposal=record.proposal.but(terms=terms))
 
 
 def _terms(summary: Mapping[str, str], evidence: Evidence) -> Terms:

@@ -63,12 +63,12 @@ async def reconcile(tenant: Tenant, writer: Writer, days: int = DEFAULT_DAYS) ->
     refunds = [r for r in await store_of(tenant).refunds_since(since) if r.tenant in (None, tenant.id)]
     adoption = await adopt(tenant, writer, refunds, gap) if gap else None
     records = await tenant.database.read(lambda connection: _records(connection, tenant, since, refunds))
-    sent = {effect.key: (record, effect) for record in records for effect in record.effects if _is_card_refund(effect)}
+    sent = {effect.key: (record, effect) for record in records for effect in record.effects if effect.is_card_refund}
     findings = list(_from_the_provider(refunds, sent))
     listed = {refund.effect_key for refund in refunds}
     for record, effect in sent.values():
         unlisted = effect.state in ("done", "pending") and effect.key not in listed
-        by_key_alone = effect.model_copy(update={"reference": None})
+        by_key_alone = effect.but(reference=None)
         if unlisted and (await writer.find(by_key_alone)).result == "absent":
             terms = record.terms
             findings.append(
@@ -86,10 +86,6 @@ def _records(
     records = [ActionRecord.model_validate_json(stored) for stored in connection.scalars(recent)]
     older = {refund.action_id for refund in refunds if refund.action_id} - {record.id for record in records}
     return [*records, *filter(None, (ledger.load(connection, tenant, action_id) for action_id in sorted(older)))]
-
-
-def _is_card_refund(effect: Effect) -> bool:
-    return any(tender.method == "card" for tender in effect.tenders)
 
 
 def _from_the_provider(

@@ -9,7 +9,7 @@ from makegood.domain.evidence import Holding, UnitsByLine
 from makegood.domain.orders import Units
 from makegood.domain.policy.clearance import Clearance
 from makegood.domain.principal import Principal
-from makegood.domain.proposals import Progress, Proposal, Reason, Status, Tender, Terms
+from makegood.domain.proposals import Progress, Proposal, Reason, Status, Tender, Terms, total_of
 from makegood.domain.value import Value
 
 Stage = Literal[
@@ -157,11 +157,11 @@ class ActionRecord(Value):
 
     @property
     def paid(self) -> int:
-        return sum(tender.amount for tender in self.paid_tenders)
+        return total_of(self.paid_tenders)
 
     @property
     def unpaid(self) -> int:
-        return sum(tender.amount for tender in self.reservation.tenders) - self.paid if self.reservation else 0
+        return total_of(self.reservation.tenders) - self.paid if self.reservation else 0
 
     @property
     def paid_outside(self) -> int:
@@ -185,17 +185,20 @@ class ActionRecord(Value):
     def effects_in(self, role: Role) -> tuple[Effect, ...]:
         return tuple(effect for effect in self.effects if effect.role == role)
 
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
-
     def with_effect(self, effect: Effect, **changes: Any) -> Self:
-        changed = effect.model_copy(update=changes)
+        changed = effect.but(**changes)
         return self.but(effects=tuple(changed if other.key == effect.key else other for other in self.effects))
 
     def progress(self) -> Progress:
-        proposal = self.proposal.model_copy(update={"terms": self.terms, "has_taken_effect": self.has_taken_effect})
-        paid = self.paid + self.paid_outside
-        return Progress(proposal=proposal, status=self.status, paid=paid, updated_at=self.updated_at)
+        proposal = self.proposal.but(terms=self.terms, has_taken_effect=self.has_taken_effect)
+        return Progress(
+            proposal=proposal,
+            status=self.status,
+            paid=self.paid + self.paid_outside,
+            owed=self.owed,
+            is_written_off=any(settlement.how == "not_owed" for settlement in self.settlements),
+            updated_at=self.updated_at,
+        )
 
     def holding(self) -> Holding:
         assert self.reservation is not None

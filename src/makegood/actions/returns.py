@@ -1,4 +1,4 @@
-"""An open return: refunded when the goods arrive, and expired if they never do."""
+"""An open return: refunded when the goods arrive, expired if they never do, and left to a person in between."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -12,26 +12,43 @@ from makegood.tenant import Tenant
 
 # The store's webhook is quicker, when it comes.
 _POLL = timedelta(hours=6)
+_UNCLEAR = "return_unclear"
 
 
 async def await_goods(tenant: Tenant, record: ActionRecord) -> datetime:
     read_at = tenant.now()  # only a read made after the deadline shows that the goods missed it
     order = await read_order(tenant, record.principal, record.terms.order_id)
-    if arrived := received_return(record, order):
-        await make_move(tenant, record, goods_received(record, arrived.lines))
+    sent = _ours(record, order)
+    if sent and sent.status == "received":
+        await make_move(tenant, record, goods_received(record, sent.lines))
         return tenant.now()
-    if record.deadline and read_at < record.deadline:
+    is_due = record.deadline is None or read_at >= record.deadline
+    if (sent and sent.incomplete) or (order is None and is_due) or _UNCLEAR in record.told:
+        return await _leave_to_a_person(tenant, record)
+    if record.deadline and not is_due:
         return min(tenant.now() + _POLL, record.deadline)
     after = record.but(stage="withdrawn", reservation=None, deadline=None)
     await make_move(tenant, record, Move(after, [notice("return_expired", record)], ["return_expired"]))
     return tenant.now()
 
 
-def received_return(record: ActionRecord, order: Order | None) -> Return | None:
-    ours = record.change.reference if record.change else None
-    return next(
-        (sent for sent in (order.returns if order else ()) if sent.id == ours and sent.status == "received"), None
-    )
+async def _leave_to_a_person(tenant: Tenant, record: ActionRecord) -> datetime:
+    """Money may be owed for what did come, so it no longer expires."""
+    if _UNCLEAR not in record.told:
+        after = record.but(told=record.told | {_UNCLEAR})
+        await make_move(tenant, record, Move(after, reasons=[_UNCLEAR], opens=case_about(record, _UNCLEAR, "normal")))
+    return tenant.now() + _POLL
+
+
+def has_come_back(record: ActionRecord, order: Order | None) -> bool:
+    """In whole or in part."""
+    sent = _ours(record, order)
+    return sent is not None and (sent.status == "received" or sent.incomplete)
+
+
+def _ours(record: ActionRecord, order: Order | None) -> Return | None:
+    reference = record.change.reference if record.change else None
+    return next((sent for sent in (order.returns if order else ()) if sent.id == reference), None)
 
 
 def goods_received(record: ActionRecord, passed: Sequence[Units], by: str | None = None) -> Move:
@@ -41,9 +58,9 @@ def goods_received(record: ActionRecord, passed: Sequence[Units], by: str | None
     if not terms.lines:
         case = case_about(record, "return_rejected", "normal")
         rejected = after.but(stage="rejected", reservation=None)
-        return Move(rejected, [notice("return_rejected", record)], ["return_rejected"], case, by=by)
+        return Move(rejected, [notice("return_rejected", record)], ["return_rejected"], case, [_UNCLEAR], by)
     after = after.but(stage="confirmed", reduced_terms=None if terms == record.proposal.terms else terms)
     if reserved := record.reservation:
         units = {line.id: reserved.units[line.id][: line.quantity] for line in terms.lines}
-        after = after.but(reservation=reserved.model_copy(update={"units": units, "tenders": terms.tenders}))
-    return Move(after, [notice("return_received", after)], ["return_received"], by=by)
+        after = after.but(reservation=reserved.but(units=units, tenders=terms.tenders))
+    return Move(after, [notice("return_received", after)], ["return_received"], closes=[_UNCLEAR], by=by)

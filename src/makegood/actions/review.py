@@ -20,7 +20,7 @@ async def review(tenant: Tenant, writer: Writer, record: ActionRecord) -> dateti
     evidence = await reread_evidence(tenant, record, but_for=record.id)
     verdict = evidence and await _decide_again(tenant, record, evidence)
     if evidence and isinstance(verdict, Allowed):
-        await tenant.database.write(lambda connection: pass_gate(connection, tenant, writer, record, verdict, evidence))
+        await tenant.database.write(lambda c: pass_gate(c, tenant, writer, record, verdict, evidence), brief=True)
     else:
         refusal = verdict if isinstance(verdict, Refusal) else None
         stop = _refer if record.has_taken_effect else _withdraw
@@ -52,7 +52,7 @@ def _as_offered(record: ActionRecord) -> Request:
     """The request with nothing left to defaults, which could come out differently now."""
     terms = record.terms
     lines = tuple(Wanted(id=line.id, quantity=line.quantity, variant_id=line.variant_id) for line in terms.lines)
-    return record.proposal.request.model_copy(update={"action": terms.action, "lines": lines})
+    return record.proposal.request.but(action=terms.action, lines=lines)
 
 
 def _withdraw(record: ActionRecord, refusal: Refusal | None, evidence: Evidence | None) -> Move:

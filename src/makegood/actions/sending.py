@@ -22,7 +22,6 @@ _IN_FLIGHT = _SEND_WITHIN + timedelta(seconds=WRITE_TIMEOUT_S + 5)
 # Clocks differ, and a request takes time to arrive.
 _KEY_MARGIN = timedelta(hours=1)
 _LONGEST_WAIT_WHEN_BUSY_S = 900
-_SETTLED = ("done", "pending", "failed")
 
 
 async def carry_out(tenant: Tenant, writer: Sender, record: ActionRecord) -> datetime:
@@ -30,7 +29,7 @@ async def carry_out(tenant: Tenant, writer: Sender, record: ActionRecord) -> dat
     if record.setbacks and effect.state == "planned" and tenant.now() < (resume_at := _after_setback(record, effect)):
         return resume_at
     found = await look(writer, effect)
-    if found.result in _SETTLED and found.result != effect.state:
+    if found.is_conclusive and found.result != effect.state:
         return await _store(tenant, record, effect, found)
     if found.result != "absent" or not may_send(effect, tenant.now()):
         return await keep_looking(tenant, record, effect)
@@ -96,7 +95,7 @@ async def _send(tenant: Tenant, writer: Sender, record: ActionRecord, effect: Ef
         after = record.with_effect(effect, state="sending", in_doubt=effect.state != "planned", **attempt)
         return commit_move(connection, tenant, record, Move(after, reasons=[f"{effect.kind}:sending"]))
 
-    record = await tenant.database.write(commit_sending)
+    record = await tenant.database.write(commit_sending, brief=True)
     effect = next(sending for sending in record.effects if sending.key == effect.key)
     if has_stalled(effect, tenant.now()):
         return await _store(tenant, record, effect, Outcome(result="busy", detail="stalled before sending"))

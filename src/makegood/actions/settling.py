@@ -49,7 +49,7 @@ def settle_debt(
     )
     after = record.but(settlements=(*record.settlements, settlement))
     if not paid:
-        after = after.but(reservation=record.reservation.model_copy(update={"tenders": _kept(record, amount)}))
+        after = after.but(reservation=record.reservation.but(tenders=_kept(record, amount)))
     move = Move(after, reasons=[settlement.how], closes=["refund_owed"], by=staff.name)
     after = commit_move(connection, tenant, record, move)
     conversation = lock_conversation(connection, tenant, record.conversation_id)
@@ -78,7 +78,7 @@ def settle_unknown(
     outcome = Outcome(result="done" if done else "failed", reference=named, detail="checked by hand")
     noted, certain = (
         record.but(settlements=(*record.settlements, settlement)),
-        effect.model_copy(update={"in_doubt": False}),
+        effect.but(in_doubt=False),
     )
     move = after_outcome(noted, certain, outcome, tenant.policy, tenant.now())
     after = commit_move(connection, tenant, record, replace(move, reasons=[settlement.how], by=staff.name))
@@ -101,5 +101,5 @@ def _kept(record: ActionRecord, released: int) -> tuple[Tender, ...]:
         part = 0 if tender in record.paid_tenders else min(tender.amount, released)
         released -= part
         if part < tender.amount:
-            kept.append(tender.model_copy(update={"amount": tender.amount - part}))
+            kept.append(tender.but(amount=tender.amount - part))
     return tuple(kept)

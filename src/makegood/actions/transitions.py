@@ -24,7 +24,7 @@ from makegood.work.jobs import schedule
 
 ADVANCE = "advance"
 
-# The first look comes within the contract's five seconds; an hour apart is enough for what has waited that long.
+# The first look comes while the customer is still there; an hour apart is enough for what has waited that long.
 _SOONEST, _LATEST = timedelta(seconds=2), timedelta(hours=1)
 
 
@@ -62,7 +62,7 @@ def commit_move(connection: Connection, tenant: Tenant, before: ActionRecord, mo
 
 
 async def make_move(tenant: Tenant, before: ActionRecord, move: Move) -> ActionRecord:
-    return await tenant.database.write(lambda connection: commit_move(connection, tenant, before, move))
+    return await tenant.database.write(lambda connection: commit_move(connection, tenant, before, move), brief=True)
 
 
 def wake(connection: Connection, tenant: Tenant, action_id: str, at: datetime | None = None) -> None:
@@ -93,4 +93,4 @@ def _in(language: str, told: Notice, tenant: Tenant) -> Notice:
     if told.kind != "changed" or told.proposal.terms.action != "return":
         return told
     written = tenant.policy.returns.instructions
-    return told.model_copy(update={"instructions": written.get(language) or next(iter(written.values()), "")})
+    return told.but(instructions=written.get(language) or next(iter(written.values()), ""))

@@ -6,7 +6,7 @@ from functools import cached_property
 from makegood.domain.evidence import Evidence, UnitsByLine
 from makegood.domain.money import allocate
 from makegood.domain.orders import Line, Payment
-from makegood.domain.proposals import Tender
+from makegood.domain.proposals import Tender, total_of, up_to
 
 
 class Balances:
@@ -50,19 +50,15 @@ class Balances:
     def is_disputed(self) -> bool:
         return any(charge.disputed for charge in self._evidence.charges)
 
+    def shortfall_from_goodwill(self, amount: int) -> int:
+        """How much of `amount` the payments lack because staff gave it back already, for no item in particular."""
+        given = (holding for holding in self._holdings if holding.is_due and not holding.units)
+        goodwill = sum(max(0, total_of(holding.tenders) - holding.shipping) for holding in given)
+        return min(goodwill, max(0, amount - total_of(self._repayable)))
+
     def tenders(self, amount: int) -> tuple[Tender, ...] | None:
         """The way it came, gift card first, and never more to a method than it paid. None if that is impossible."""
-        # What the store refunded and the provider never saw can only have gone to a gift card.
-        credited_elsewhere = max(0, self._explained - self._foreign_total)
-        tenders = []
-        for payment in sorted(self._order.payments, key=lambda payment: payment.method != "gift_card"):
-            room = self._room(payment)
-            if payment.method == "gift_card":
-                room, credited_elsewhere = max(0, room - credited_elsewhere), max(0, credited_elsewhere - room)
-            if part := min(room, amount):
-                tenders.append(Tender(payment_id=payment.id, method=payment.method, last4=payment.last4, amount=part))
-                amount -= part
-        return None if amount else tuple(tenders)
+        return up_to(amount, self._repayable) if amount <= total_of(self._repayable) else None
 
     def has_room_for(self, tender: Tender) -> bool:
         return any(p.id == tender.payment_id and self._room(p) >= tender.amount for p in self._order.payments)
@@ -84,6 +80,18 @@ class Balances:
         tenders = (tender for holding in self._holdings for tender in holding.tenders)
         held = sum(tender.amount for tender in tenders if tender.payment_id == payment.id)
         return max(0, min([payment.amount, *captured]) - held - self._foreign.get(payment.id, 0))
+
+    @cached_property
+    def _repayable(self) -> list[Tender]:
+        # What the store refunded and the provider never saw can only have gone to a gift card.
+        credited_elsewhere = max(0, self._explained - self._foreign_total)
+        tenders = []
+        for payment in sorted(self._order.payments, key=lambda payment: payment.method != "gift_card"):
+            room = self._room(payment)
+            if payment.method == "gift_card":
+                room, credited_elsewhere = max(0, room - credited_elsewhere), max(0, credited_elsewhere - room)
+            tenders.append(Tender(payment_id=payment.id, method=payment.method, last4=payment.last4, amount=room))
+        return tenders
 
     @cached_property
     def _paid_for(self) -> dict[str, int]:

@@ -13,12 +13,12 @@ def with_estimates(order: Order, transit_days: int | None) -> Order:
     if transit_days is None:
         return order
     shipments = tuple(
-        shipment.model_copy(update={"eta": shipment.shipped_at + timedelta(days=transit_days)})
+        shipment.but(eta=shipment.shipped_at + timedelta(days=transit_days))
         if shipment.eta is None and shipment.shipped_at
         else shipment
         for shipment in order.shipments
     )
-    return order.model_copy(update={"shipments": shipments})
+    return order.but(shipments=shipments)
 
 
 def overdue_at(shipment: Shipment, late_after_days: int) -> datetime | None:

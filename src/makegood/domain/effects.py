@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, JsonValue
 
-from makegood.domain.proposals import Tender
+from makegood.domain.proposals import Tender, total_of
 from makegood.domain.value import Value
 
 # A change happens on confirmation, money moves once it is cleared, and a record follows the money.
@@ -33,7 +33,11 @@ class Effect(Value):
 
     @property
     def amount(self) -> int:
-        return sum(tender.amount for tender in self.tenders)
+        return total_of(self.tenders)
+
+    @property
+    def is_card_refund(self) -> bool:
+        return any(tender.method == "card" for tender in self.tenders)
 
 
 class Outcome(Value):
@@ -51,3 +55,8 @@ class Outcome(Value):
     reference: str | None = None  # the provider's refund id, or the store's return id
     detail: str = ""
     label_url: str | None = None
+
+    @property
+    def is_conclusive(self) -> bool:
+        """The service has taken it up, whatever came of that."""
+        return self.result in ("done", "pending", "failed")

@@ -66,6 +66,7 @@ class Return(Value):
     status: Literal["requested", "received"]
     lines: tuple[Units, ...]
     label_url: str | None = None
+    incomplete: bool = False  # still `requested`, though the store has seen some of it or marked a unit missing
 
 
 class Payment(Value):

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field, PositiveInt
 
@@ -12,6 +13,8 @@ from makegood.domain.value import Value
 
 Action = Literal["refund", "return", "exchange", "cancel", "change_address", "replacement", "tool"]
 Reason = Literal["damaged", "wrong_item", "missing_item", "not_received", "changed_mind", "wrong_size"]
+# The shop is at fault, so nothing has to be sent back.
+CLAIMS: frozenset[Reason] = frozenset({"damaged", "wrong_item", "missing_item", "not_received"})
 Status = Literal[
     "offered", "withdrawn", "awaiting_approval", "rejected", "awaiting_return", "processing", "succeeded", "failed"
 ]
@@ -62,6 +65,20 @@ class Tender(Value):
     amount: int
 
 
+def total_of(tenders: Iterable[Tender]) -> int:
+    return sum(tender.amount for tender in tenders)
+
+
+def up_to(amount: int, tenders: Iterable[Tender]) -> tuple[Tender, ...]:
+    """The first `amount` of them."""
+    parts = []
+    for tender in tenders:
+        if part := min(tender.amount, amount):
+            parts.append(tender.but(amount=part))
+            amount -= part
+    return tuple(parts)
+
+
 class Terms(Value):
     """Everything that the customer agrees to."""
 
@@ -72,7 +89,8 @@ class Terms(Value):
     lines: tuple[ProposedLine, ...] = ()
     shipping: int = 0
     fee: int = 0
-    amount: int = 0  # what the customer gets back: lines and shipping, less the fee
+    already_refunded: int = 0  # the part of an earlier goodwill amount that the payments cannot repay again
+    amount: int = 0  # what the customer gets back: lines and shipping, less those two
     tenders: tuple[Tender, ...] = ()  # empty when we pay nothing ourselves; the store settles an exchange
     price_difference: int = 0  # of an exchange; positive when the customer pays more
     address: Address | None = None
@@ -101,6 +119,9 @@ class Terms(Value):
         """What it counts for against the limits. A replacement costs the shop as much as its refund."""
         return self.goods if self.action == "replacement" else self.amount
 
+    def for_less(self, amount: int) -> Self:
+        return self.but(amount=amount, tenders=up_to(amount, self.tenders))
+
 
 class Proposal(Value):
     id: str
@@ -115,7 +136,7 @@ class Proposal(Value):
     @property
     def remaining(self) -> Terms:
         """For the wording: once it has taken effect, only the money is still to be agreed or to wait."""
-        return self.terms.model_copy(update={"action": "refund"}) if self.has_taken_effect else self.terms
+        return self.terms.but(action="refund") if self.has_taken_effect else self.terms
 
 
 class Progress(Value):
@@ -124,4 +145,6 @@ class Progress(Value):
     proposal: Proposal
     status: Status
     paid: int = 0  # what the provider and the store have confirmed
+    owed: int = 0  # due to the customer, and not paid
+    is_written_off: bool = False  # a manager decided that what was not paid is not due
     updated_at: AwareDatetime

@@ -7,7 +7,6 @@ from makegood.domain.delivery import Whereabouts, is_delivered, overdue_at, wher
 from makegood.domain.orders import Line, Shipment
 from makegood.domain.policy.inquiry import Inquiry, Pick
 
-CLAIM_REASONS = frozenset({"damaged", "wrong_item", "missing_item", "not_received"})
 _GONE = {"lost", "overdue"}
 
 

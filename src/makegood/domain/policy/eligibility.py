@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 from makegood.domain.policy.address import assess_address
 from makegood.domain.policy.cancel import assess_cancel
-from makegood.domain.policy.claims import CLAIM_REASONS
 from makegood.domain.policy.exchange import assess_exchange
 from makegood.domain.policy.inquiry import Allowed, Inquiry, Refused
 from makegood.domain.policy.refund import assess_refund
 from makegood.domain.policy.replacement import assess_replacement
 from makegood.domain.policy.returns import assess_return
-from makegood.domain.proposals import Action
+from makegood.domain.proposals import CLAIMS, Action
 from makegood.domain.refusals import Refusal
 
 RULES: dict[Action, Callable[[Inquiry], Allowed]] = {
@@ -42,7 +41,8 @@ def _fitting_action(inquiry: Inquiry) -> Action:
     if inquiry.order.status == "pending" and action != "replacement":
         return "cancel"
     if reason is None:
+        inquiry.pick()  # no reason would help with goods that are already dealt with
         raise inquiry.refuse("reason_required")
     if action == "replacement":
         return action
-    return "refund" if reason in CLAIM_REASONS else "return"
+    return "refund" if reason in CLAIMS else "return"

@@ -118,10 +118,13 @@ class Inquiry:
             shipping = self.balances.open_shipping
         worth = sum(line.amount for line in lines) + shipping
         fee = min(fee, worth)
-        amount = override.amount if override and override.amount else worth - fee
+        set_by_staff = override.amount if override else None
+        already_refunded = 0 if set_by_staff else self.balances.shortfall_from_goodwill(worth - fee)
+        amount = set_by_staff or worth - fee - already_refunded
         if (tenders := self.balances.tenders(amount)) is None:
             raise self.refuse("payment_mismatch")
-        return self.terms(action, lines=lines, shipping=shipping, fee=fee, amount=amount, tenders=tenders)
+        deductions = {"fee": fee, "already_refunded": already_refunded}
+        return self.terms(action, lines=lines, shipping=shipping, **deductions, amount=amount, tenders=tenders)
 
     def allow(self, terms: Terms, picks: Sequence[Pick], grounds: Iterable[str], doubts: Iterable[str] = ()) -> Allowed:
         tagged = any(rule.needs_approval for pick in picks for rule in self.tag_rules(pick.line))

@@ -1,7 +1,8 @@
 """The same goods again, in place of their refund: the same grounds, reservation and limits."""
 
-from makegood.domain.policy.claims import CLAIM_REASONS, Claim, upheld_claim
+from makegood.domain.policy.claims import Claim, upheld_claim
 from makegood.domain.policy.inquiry import Allowed, Inquiry
+from makegood.domain.proposals import CLAIMS
 
 
 def assess_replacement(inquiry: Inquiry) -> Allowed:
@@ -17,6 +18,6 @@ def assess_replacement(inquiry: Inquiry) -> Allowed:
 
 
 def _upheld(inquiry: Inquiry) -> Claim:
-    if not inquiry.policy.claims.offer_replacement or inquiry.request.reason not in CLAIM_REASONS:
+    if not inquiry.policy.claims.offer_replacement or inquiry.request.reason not in CLAIMS:
         raise inquiry.refuse("not_offered")
     return upheld_claim(inquiry)

@@ -13,7 +13,7 @@ def for_goods_received(terms: Terms, received: Sequence[Units]) -> Terms:
     """Only what came back and passed is refunded, and shipping only if that is everything."""
     passed = {units.id: units.quantity for units in received}
     lines = tuple(
-        line.model_copy(update={"quantity": quantity, "amount": line.amount * quantity // line.quantity})
+        line.but(quantity=quantity, amount=line.amount * quantity // line.quantity)
         for line in terms.lines
         if (quantity := min(line.quantity, passed.get(line.id, 0)))
     )
@@ -21,14 +21,9 @@ def for_goods_received(terms: Terms, received: Sequence[Units]) -> Terms:
         return terms
     goods = sum(line.amount for line in lines)
     fee = min(terms.fee, goods)
-    amount = left = min(terms.amount, goods - fee)
-    tenders = []
-    for tender in terms.tenders:
-        if part := min(tender.amount, left):
-            tenders.append(tender.model_copy(update={"amount": part}))
-            left -= part
-    changes = {"lines": lines, "shipping": 0, "fee": fee, "amount": amount, "tenders": tuple(tenders)}
-    return terms.model_copy(update=changes)
+    amount = min(terms.amount, goods - fee)
+    already_refunded = min(terms.already_refunded, goods - fee - amount)
+    return terms.for_less(amount).but(lines=lines, shipping=0, fee=fee, already_refunded=already_refunded)
 
 
 def obstacle_to_paying(terms: Terms, evidence: Evidence, refunded_at_consent: int) -> Refusal | None:
