@@ -144,8 +144,8 @@ class Chat:
                 case events.CodeRequested(reference=reference) | events.StepUpAsked(order_id=reference):
                     self.code_for = reference
 
-    def move(self, proposal_id, status, paid=0):
-        self.proposals[proposal_id] = self.proposals[proposal_id].model_copy(update={"status": status, "paid": paid})
+    def move(self, proposal_id, status, **money):
+        self.proposals[proposal_id] = self.proposals[proposal_id].model_copy(update={"status": status, **money})
 
     def emitted(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

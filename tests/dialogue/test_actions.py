@@ -2,8 +2,19 @@ from decimal import Decimal
 
 import pytest
 
-from makegood.dialogue import events
-from makegood.dialogue.commands import AttachPhotos, SetAddress, SetItems, SetQuantity, SetWish, Smalltalk, StartTask
+from makegood.dialogue import events, facts
+from makegood.dialogue.commands import (
+    AttachPhotos,
+    Decline,
+    SetAddress,
+    SetItems,
+    SetQuantity,
+    SetWish,
+    Smalltalk,
+    StartTask,
+    Unclear,
+    UnknownItem,
+)
 from makegood.domain.orders import Address, Payment, Product, Variant
 from tests.dialogue.shop import COAT, Chat, coat, item, items, line, order, policy_with, task, with_an_offer
 
@@ -117,7 +128,7 @@ def test_an_offer_shows_the_fee_and_each_tender():
 def test_a_refusal_says_why_and_a_yes_appeals_it():
     chat = Chat(order("A", line("Rug"), line("Tray"), days=40))
     chat.say(*DAMAGED, SetItems(everything=True))
-    assert len(chat.messages) == 1 and "Rug and Tray ended on June 5, 2026" in chat.text
+    assert len(chat.messages) == 1 and "the Rug and the Tray ended on June 5, 2026" in chat.text
     chat.yes()
     assert chat.state.handoff_reason == "appeal"
 
@@ -128,10 +139,112 @@ def test_a_refused_item_does_not_hold_up_the_others():
     assert (chat.keys[0], chat.offered) == ("refusal.final_sale", ("return", "A", {"L2": 1}))
 
 
-def test_cancelling_part_of_an_order_offers_to_cancel_it_all():
+@pytest.mark.parametrize("name", ["cancel", "refund", "return"])
+@pytest.mark.parametrize("part", [items("A/L1"), items("A/L2", quantity=1), items("A/L1", mode="remove")])
+def test_part_of_a_pending_order_gets_no_offer_until_they_ask_for_all_of_it(name, part):
+    chat = Chat(order("A", line("Rug"), line("Cup", 1000, 2), state="pending"))
+    chat.say(*task(name, "A"), part)
+    assert (chat.keys, chat.statuses) == (["refusal.partial_cancel"], [])
+    chat.yes()
+    assert (chat.offered, chat.statuses) == (("cancel", "A", {"L1": 1, "L2": 2}), ["offered"])
+    assert "I can't cancel single items" in chat.text
+
+
+def test_narrowing_a_cancellation_withdraws_its_offer_and_a_no_ends_it():
     chat = Chat(order("A", line("Rug"), line("Tray"), state="pending"))
-    chat.say(*task("cancel", "A"), items("A/L1"))
-    assert (chat.keys[0], chat.offered[2]) == ("refusal.partial_cancel", {"L1": 1, "L2": 1})
+    chat.say(*task("cancel", "A"))
+    chat.say(items("A/L1"))
+    assert (chat.keys, chat.statuses) == (["refusal.partial_cancel"], ["withdrawn"])
+    chat.say(Decline())
+    assert (chat.keys, chat.state.tasks) == (["declined.task"], ())
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [
+        ({"state": "in_transit"}, "once you have it"),
+        ({}, "about a return instead"),
+        ({"returns": [{"id": "r", "status": "requested", "lines": []}]}, "just don't send it back"),
+    ],
+)
+def test_too_late_to_cancel_says_what_can_be_done_now(fields, advice):
+    chat = Chat(order("A", line("Rug"), **fields))
+    chat.say(*task("cancel", "A"))
+    assert advice in chat.text
+
+
+@pytest.mark.parametrize(("others", "named"), [((), ()), ((line("Tray"),), (items("A/L1"),))])
+def test_goods_already_dealt_with_need_no_reason_and_their_refund_is_reported(others, named):
+    chat = Chat(order("A", line("Rug"), *others))
+    chat.say(*DAMAGED, *named)
+    chat.yes()
+    assert chat.say(*task("return", "A"), *named) is None
+    assert chat.keys == ["refusal.already_handled"] and "$12.00 is being processed" in chat.text
+
+
+@pytest.mark.parametrize("name", ["refund", "cancel", "order_status"])
+def test_an_unknown_item_is_not_taken_for_the_order_in_hand(name):
+    chat = Chat(order("A", line("Rug"), state="pending"))
+    chat.say(*task("order_status", "A"))
+    assert chat.say(StartTask(name), UnknownItem()) == "order"
+    assert chat.keys == ["order.no_such_item", "order.this_one"]
+    chat.yes()
+    assert chat.keys[0] in ("offer.cancel", "offer.cancel_instead", "status.pending")
+
+
+@pytest.mark.parametrize("state", ["delivered", "pending"])
+def test_an_unknown_item_is_not_taken_for_the_only_line_of_a_named_order(state):
+    chat = Chat(order("A", line("Rug"), state=state))
+    assert chat.say(*DAMAGED, UnknownItem()) == "items"
+    assert chat.say(Unclear()) == "items"
+    chat.yes()
+    assert chat.offered[1:] == ("A", {"L1": 1})
+
+
+def test_an_unknown_item_at_an_offer_withdraws_it():
+    chat = with_an_offer()
+    assert (chat.say(UnknownItem()), chat.statuses) == ("items", ["withdrawn"])
+
+
+def test_asking_again_after_a_refund_does_not_offer_the_item_that_is_left():
+    chat = with_an_offer()
+    chat.yes()
+    assert (chat.say(*DAMAGED), chat.keys) == ("items", ["items.this_one"])
+    chat.yes()
+    assert (chat.offered[2], chat.statuses) == ({"L2": 1}, ["processing", "offered"])
+
+
+def test_a_wish_at_the_offer_of_a_return_makes_it_an_exchange():
+    chat = Chat(order("A", coat("navy", "S")))
+    chat.say(*task("return", "A", reason="wrong_size"))
+    chat.say(SetWish({"size": "M"}))
+    assert (swapped(chat), chat.statuses) == ({"L1": "navy-M"}, ["withdrawn", "offered"])
+
+
+def test_a_yes_after_a_no_confirms_nothing_and_a_button_brings_the_offer_back():
+    chat = with_an_offer()
+    chat.say(Decline())
+    chat.yes()
+    again = chat.button("Offer it again")
+    assert chat.statuses == ["withdrawn"]
+    chat.press(again)
+    assert (chat.offered, chat.statuses) == (("refund", "A", {"L1": 1}), ["withdrawn", "offered"])
+    chat.yes()
+    chat.press(again)
+    assert chat.keys == ["stale.button"]
+
+
+@pytest.mark.parametrize(("title", "said"), [("Rug", "for the Rug ended"), ("The Tent", "for The Tent ended")])
+def test_a_refusal_gives_an_item_one_article(title, said):
+    chat = Chat(order("A", line(title), days=40))
+    chat.say(*DAMAGED)
+    assert said in chat.text
+
+
+def test_the_ledger_is_not_asked_for_open_units_when_the_item_is_beyond_doubt():
+    chat = Chat(order("A", line("Rug"), line("Tray")))
+    chat.down = facts.OpenUnits
+    assert chat.say(*DAMAGED, items("A/L1")) == "confirm"
 
 
 def test_past_the_cut_off_is_urgent():

@@ -10,7 +10,7 @@ from tests.dialogue.shop import NOW, Chat, line, order, parcel, task, with_an_of
 @pytest.mark.parametrize(
     ("state", "days", "said", "step"),
     [
-        ("pending", 0, "hasn't shipped", "Cancel the order"),
+        ("pending", 0, "hasn't shipped yet.\nIt will go to 4 Mill Row, Salem", "Cancel the order"),
         ("in_transit", -2, "due on June 17, 2026. DHL tracking number: TRACK1", None),
         ("in_transit", 2, "after June 20, 2026", None),
         ("in_transit", 8, "overdue", "Get a refund"),
@@ -49,10 +49,29 @@ def test_a_side_question_that_cannot_be_looked_up_returns_to_the_offer():
 def test_only_a_refund_that_succeeded_is_called_refunded(status):
     chat = with_an_offer()
     chat.yes()
-    chat.move(chat.last_offer, status, paid=1200 if status == "succeeded" else 0)
+    chat.move(chat.last_offer, status, paid=1200 * (status == "succeeded"), owed=1200 * (status == "failed"))
     chat.down = facts.ChargesOf
     chat.say(StartTask("refund_status"))
     assert (chat.keys, "refunded" in chat.text) == ([f"refunds.{status}"], status == "succeeded")
+
+
+@pytest.mark.parametrize(
+    ("status", "money", "key"),
+    [
+        ("rejected", {"owed": 1200}, "failed"),
+        ("failed", {"paid": 500, "owed": 700}, "failed_in_part"),
+        ("failed", {"is_written_off": True}, "not_owed"),
+        ("rejected", {"is_written_off": True}, "not_owed"),
+        ("failed", {"paid": 500, "is_written_off": True}, "not_owed_in_part"),
+        ("failed", {}, "provider_failed"),
+    ],
+)
+def test_a_person_is_said_to_have_the_case_only_while_money_is_owed(status, money, key):
+    chat = with_an_offer()
+    chat.yes()
+    chat.move(chat.last_offer, status, **money)
+    chat.say(StartTask("refund_status"))
+    assert (chat.keys, "has the case" in chat.text) == ([f"refunds.{key}"], "owed" in money)
 
 
 def test_refund_status_sees_the_providers_refunds_and_the_stores_returns():

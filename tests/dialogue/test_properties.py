@@ -51,6 +51,7 @@ def any_command(rng):
         commands.ClearSlot(rng.choice(["order", "items", "reason", "variant", "address"])),
         commands.EnterCode(rng.choice([CODE, CODE, "0"])),
         commands.ResendCode(),
+        commands.UnknownItem(),
         commands.AskQuestion(rng.choice(["wrap", "what"])),
         commands.OffTopic("what"),
         commands.Decline(),

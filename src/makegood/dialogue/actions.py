@@ -6,9 +6,9 @@ from makegood.dialogue import buttons, items, offers, refusals, variants
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.facts import OpenUnits, QuoteFor
 from makegood.dialogue.reply import phrase, reply
-from makegood.dialogue.tasks import CLAIMS, Asked, Task
+from makegood.dialogue.tasks import Asked, Task
 from makegood.domain.orders import Order
-from makegood.domain.proposals import Action, Proposal, Reason, Request, Wanted
+from makegood.domain.proposals import CLAIMS, Action, Proposal, Reason, Request, Wanted
 
 
 def pursue(draft: Draft, task: Task, order: Order) -> None:
@@ -45,26 +45,39 @@ def _gather(draft: Draft, task: Task, order: Order) -> Request | None:
         return _with_address(draft, task, order)
     if order.status == "cancelled":
         return request
+    if task.unknown_item:
+        items.ask_what_was_meant(draft, task, order)
+        return None
     if task.name == "cancel" or (order.status == "pending" and task.name != "exchange"):
-        return request.model_copy(update={"lines": _lines_to_cancel(task, order)})
-    open_units = draft.facts.get(OpenUnits(order.id))
-    if not any(open_units.values()):
-        return request
-    if task.name != "exchange" and task.reason is None:
+        return request.but(lines=_lines_to_cancel(task, order))
+    lines = _lines_wanted(draft, task, order)
+    return None if lines is None else request.but(lines=lines)
+
+
+def _lines_wanted(draft: Draft, task: Task, order: Order) -> tuple[Wanted, ...] | None:
+    """No lines at all leaves them to the policy."""
+    if task.reason == "not_received" and task.name != "exchange" and not (task.picks or task.excluded):
+        return ()
+    needs_reason = task.name != "exchange" and task.reason is None
+    if items.are_beyond_doubt(task, order) and not needs_reason:
+        open_units: items.Open = {line.id: line.quantity for line in order.lines}  # the quote checks them anyway
+    else:
+        open_units = draft.facts.get(OpenUnits(order.id))
+    named = [ref.line_id for pick in items.in_order(task, order) for ref in pick.candidates]
+    if not any(open_units[line_id] for line_id in named or open_units):
+        return tuple(Wanted(id=line_id) for line_id in named)  # to be refused, with no question first
+    if needs_reason:
         if order.shipments and all(shipment.status == "lost" for shipment in order.shipments):
             draft.update(task.but(reason="not_received"))
         else:
             _ask_reason(draft, task, order)
         return None
-    if task.reason == "not_received" and task.name != "exchange" and not (task.picks or task.excluded):
-        return request
     settled = items.settle(draft, task, order, open_units)
     if settled is None:
         return None
     # A missing variant is asked for only after the quote, which may rule out any exchange at all.
     swaps = variants.chosen(draft, settled, order) if task.name == "exchange" else {}
-    lines = (Wanted(id=p.line_id, quantity=p.quantity, variant_id=swaps.get(p.line_id)) for p in settled.picks)
-    return request.model_copy(update={"lines": tuple(lines)})
+    return tuple(Wanted(id=p.line_id, quantity=p.quantity, variant_id=swaps.get(p.line_id)) for p in settled.picks)
 
 
 def _lines_to_cancel(task: Task, order: Order) -> tuple[Wanted, ...]:
@@ -84,7 +97,7 @@ def _with_address(draft: Draft, task: Task, order: Order) -> Request | None:
         draft.ask(Asked(question="address", task_id=task.id), reply("ask.address", order=order.id))
         return None
     if address and not address.country and order.address:
-        address = address.model_copy(update={"country": order.address.country})
+        address = address.but(country=order.address.country)
     return Request(action="change_address", order_id=order.id, address=address)
 
 

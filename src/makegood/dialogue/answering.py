@@ -1,12 +1,13 @@
 """Yes, no and button presses: the only place where an offer is confirmed."""
 
-from makegood.dialogue import identity
+from makegood.dialogue import buttons, identity
 from makegood.dialogue.buttons import Press
 from makegood.dialogue.commands import Reading
 from makegood.dialogue.consent import Consent
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.events import OfferConfirmed, OfferLapsed
-from makegood.dialogue.reply import reply
+from makegood.dialogue.reply import Choice, reply
+from makegood.dialogue.tasks import Task
 
 
 def drop_lapsed_offer(draft: Draft) -> None:
@@ -34,7 +35,7 @@ def agree(draft: Draft, consent: Consent | None) -> None:
     elif proposal and pending in ("confirm", None):
         draft.repeat_offer_in_full = draft.excused = True
     elif pending is None and not draft.state.tasks:
-        draft.say(reply("offer.nothing_to_confirm"))
+        draft.say(reply("offer.nothing_to_confirm").offering(*_another_chance(draft)))
         draft.excused = True
 
 
@@ -73,16 +74,20 @@ def take_press(draft: Draft, press: Press) -> bool:
         draft.end(expired, "dropped")  # or it would be quoted afresh
         return False
     fits = press.task_id is None or (task and task.id == press.task_id and press.order_id in (None, task.order))
-    if press.declines or not press.known or not fits or (press.retry and task is None):
+    lapsed = _lapsed_task(draft)
+    is_too_late = (press.retry and task is None) or (press.again and not (lapsed and lapsed.order == press.again))
+    if press.declines or not press.known or not fits or is_too_late:
         _stale(draft, press.declines)
         return False
+    if press.again and lapsed:
+        draft.start(lapsed)
     if press.prompt:
         draft.say(reply("ask.question"))
     if press.variant and task:
         line_id, variant_id = press.variant
         picks = tuple(pick.but(variant_id=variant_id) if pick.line_id == line_id else pick for pick in task.picks)
         draft.update(task.but(picks=picks))
-    draft.about_tasks = press.retry or press.variant is not None
+    draft.about_tasks = bool(press.retry or press.variant or press.again)
     draft.excused |= press.prompt or press.retry
     return True
 
@@ -97,6 +102,23 @@ def _stale(draft: Draft, proposal_id: str | None) -> None:
     status = next((each.status for each in draft.facts.proposals if each.proposal.id == proposal_id), None)
     if status in (None, "offered"):
         draft.say(reply("stale.button"))
+    elif status == "withdrawn":
+        draft.say(reply("stale.withdrawn").offering(*_another_chance(draft)))
     else:
-        draft.say(reply("stale.withdrawn" if status == "withdrawn" else "stale.confirmed"))
+        draft.say(reply("stale.confirmed"))
     draft.excused = True
+
+
+def _another_chance(draft: Draft) -> tuple[Choice, ...]:
+    """By button only: an "ok" to the news that nothing was done must not bring the offer back."""
+    task = _lapsed_task(draft)
+    return (buttons.again(task.order),) if task and task.order else ()
+
+
+def _lapsed_task(draft: Draft) -> Task | None:
+    """The task that just ended, if its offer was declined or has expired."""
+    state, task = draft.state, draft.state.recent
+    if task is None or task.is_inquiry or state.tasks or state.recent_confirmed or not draft.facts.proposals:
+        return None
+    last = draft.facts.proposals[-1]
+    return task if last.status == "withdrawn" and last.proposal.terms.order_id == task.order else None

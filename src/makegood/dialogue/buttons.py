@@ -31,6 +31,7 @@ class Press(Reading):
     variant: tuple[str, str] | None = None  # line id and variant id
     prompt: bool = False  # "I have a question"
     retry: bool = False
+    again: str | None = None  # the order whose offer was declined or has expired
 
 
 def button_id(*parts: object) -> str:
@@ -59,6 +60,10 @@ def start(name: TaskName, *order_and_reason: str, label: str | None = None) -> C
     return Choice(button_id("start", name, *order_and_reason), phrase(f"button.{label or name}"))
 
 
+def again(order_id: str) -> Choice:
+    return Choice(button_id("again", order_id), phrase("button.again"))
+
+
 def plain(kind: str) -> Choice:
     return Choice(kind, phrase(f"button.{kind}"))
 
@@ -82,6 +87,8 @@ def read_button(button_id: str) -> tuple[Reading, Consent | None]:
             return Press(intent="question", prompt=True), None
         case ["retry"]:
             return Press(retry=True), None
+        case ["again", order_id] if order_id:
+            return Press(again=order_id), None
         case ["resend"]:
             return Press((commands.ResendCode(),)), None
         case ["start", name, *rest] if name in _TASKS:

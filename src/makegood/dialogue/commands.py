@@ -97,6 +97,11 @@ class SetItems:
 
 
 @dataclass(frozen=True)
+class UnknownItem:
+    """They named a thing that is in none of their orders, so neither the order nor the item may be assumed."""
+
+
+@dataclass(frozen=True)
 class SetQuantity:
     """A bare number, for the item in hand."""
 
@@ -216,6 +221,7 @@ Command = (
     | SetOrder
     | DoubtOrder
     | SetItems
+    | UnknownItem
     | SetQuantity
     | SetWish
     | SetReason

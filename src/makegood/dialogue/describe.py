@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from makegood.dialogue.reply import Listed, Phrase, phrase
+from makegood.dialogue.reply import Listed, Named, Phrase, phrase
 from makegood.domain.money import Money
 from makegood.domain.orders import Line, Order
 from makegood.domain.proposals import ProposedLine, Tender
@@ -22,8 +22,12 @@ def item(line: Line | ProposedLine, quantity: int = 1) -> object:
     return name if quantity == 1 else phrase("item.several", quantity=quantity, item=name)
 
 
-def titles(lines: Sequence[Line | ProposedLine]) -> Listed:
-    names = list(dict.fromkeys(line.title for line in lines))
+def in_a_sentence(line: Line | ProposedLine, quantity: int = 1) -> object:
+    return Named(item(line)) if quantity == 1 else item(line, quantity)
+
+
+def titles(lines: Sequence[Line | ProposedLine], *, with_articles: bool = False) -> Listed:
+    names = list(dict.fromkeys(Named(line.title) if with_articles else line.title for line in lines))
     if len(names) <= NAMED_ITEMS + 1:
         return Listed(tuple(names))
     return Listed((*names[:NAMED_ITEMS], phrase("item.others", count=len(names) - NAMED_ITEMS)))

@@ -13,7 +13,7 @@ from makegood.domain.proposals import Proposal
 
 class Draft:
     def __init__(self, state: State, facts: Facts) -> None:
-        self.before = self.state = state
+        self.before = self._before_last_event = self.state = state
         self.facts = facts
         self.events: list[events.Event] = []
         self.replies: list[Reply] = []
@@ -26,7 +26,7 @@ class Draft:
 
     def emit(self, event: events.Event) -> None:
         self.events.append(event)
-        self.state = apply(self.state, event)
+        self._before_last_event, self.state = self.state, apply(self.state, event)
 
     def say(self, said: Reply) -> None:
         self.replies.append(said)
@@ -41,16 +41,15 @@ class Draft:
 
     def update(self, task: Task) -> Task:
         """Successive changes to one task make one event."""
-        if task == self.state.task_called(task.id):
+        if task is (current := self.state.task_called(task.id)) or task == current:
             return task
-        event = events.TaskUpdated(name=task.name, task=task)
         last = self.events[-1] if self.events else None
         # Only while the order stays the same: the fold tracks each change of order.
         if isinstance(last, events.TaskStarted | events.TaskUpdated) and _same_order(last.task, task):
-            self.events[-1] = last.model_copy(update={"name": task.name, "task": task})
-            self.state = self._refolded()
+            self.events[-1] = last.but(name=task.name, task=task)
+            self.state = apply(self._before_last_event, self.events[-1])
         else:
-            self.emit(event)
+            self.emit(events.TaskUpdated(name=task.name, task=task))
         self.advanced = True
         return task
 
@@ -75,12 +74,6 @@ class Draft:
         """As the ledger has it."""
         offered = (progress.proposal for progress in self.facts.proposals if progress.status == "offered")
         return next((proposal for proposal in offered if proposal.id == self.state.offer_id), None)
-
-    def _refolded(self) -> State:
-        state = self.before
-        for event in self.events:
-            state = apply(state, event)
-        return state
 
 
 def _same_order(old: Task, new: Task) -> bool:

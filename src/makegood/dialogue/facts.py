@@ -169,3 +169,13 @@ class Facts:
         if isinstance(answer, FactUnavailable):
             raise answer
         return cast(T, answer)
+
+    @property
+    def listed_orders(self) -> tuple[Order, ...]:
+        """Their orders if understanding has read them, as it usually has, which saves a round. Otherwise none."""
+        listed = self.known.get(MyOrders())
+        return listed if isinstance(listed, tuple) else ()
+
+    def order(self, reference: str) -> Order | None:
+        listed = next((order for order in self.listed_orders if order.id == reference), None)
+        return listed or self.get(OrderCalled(reference))

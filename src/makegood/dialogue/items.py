@@ -17,11 +17,13 @@ MAX_LISTED = 20
 def settle(draft: Draft, task: Task, order: Order, open_units: Open) -> Task | None:
     """The task with one line and a known quantity for each pick, or None when the customer has been asked."""
     excluded = {ref.line_id for ref in task.excluded if ref.order_id == order.id}
-    lines = [line for line in order.lines if open_units.get(line.id, 0) > 0 and line.id not in excluded]
+    bought = [line for line in order.lines if line.quantity and line.id not in excluded]
+    lines = [line for line in bought if open_units.get(line.id, 0) > 0]
     picks = in_order(task, order)
     if task.picks and not picks:
         draft.say(reply("items.not_in_order", order=order.id))
-    elif not picks and lines and (task.everything or len(lines) == 1 or _interchangeable(lines)):
+    # The one item that is left of several is not assumed: they may mean one that is already dealt with.
+    elif not picks and lines and (task.everything or _interchangeable(bought)):
         picks = [Pick(candidates=tuple(LineRef(order.id, line.id) for line in lines), every=task.everything)]
     if not picks or (task.everything and len(lines) > MAX_PICKS and not excluded):
         if picks:
@@ -42,11 +44,28 @@ def settle(draft: Draft, task: Task, order: Order, open_units: Open) -> Task | N
     return task
 
 
-def in_order(task: Task, order: Order) -> list[Pick]:
-    def here(pick: Pick) -> tuple[LineRef, ...]:
-        return tuple(ref for ref in pick.candidates if ref.order_id == order.id and order.line(ref.line_id))
+def are_beyond_doubt(task: Task, order: Order) -> bool:
+    """Whether the lines and their quantities are settled, whatever has been refunded before."""
+    if not task.picks:
+        return not task.excluded and [line.quantity for line in order.lines] == [1]
+    picks = in_order(task, order)
+    return bool(picks) and all(
+        len(pick.candidates) == 1 and (pick.quantity or pick.every or _lines(pick, order)[0].quantity == 1)
+        for pick in picks
+    )
 
-    return [pick.but(candidates=here(pick)) for pick in task.picks if here(pick)]
+
+def ask_what_was_meant(draft: Draft, task: Task, order: Order) -> None:
+    draft.say(reply("items.not_in_order", order=order.id))
+    _ask_which(draft, task, order.lines, None)
+
+
+def in_order(task: Task, order: Order) -> list[Pick]:
+    picks = []
+    for pick in task.picks:
+        if here := tuple(ref for ref in pick.candidates if ref.order_id == order.id and order.line(ref.line_id)):
+            picks.append(pick if here == pick.candidates else pick.but(candidates=here))
+    return picks
 
 
 def _lines(pick: Pick, order: Order) -> list[Line]:
@@ -95,8 +114,7 @@ def _resolved(pick: Pick, order: Order, open_units: Open, taken: set[str], alike
 
 
 def _interchangeable(lines: Sequence[Line]) -> bool:
-    first = lines[0].model_copy(update={"id": ""})
-    return all(line.model_copy(update={"id": ""}) == first for line in lines[1:])
+    return all(line.but(id=lines[0].id) == lines[0] for line in lines[1:])
 
 
 def _ask_which(draft: Draft, task: Task, lines: Sequence[Line], among: str | None) -> None:
@@ -104,7 +122,7 @@ def _ask_which(draft: Draft, task: Task, lines: Sequence[Line], among: str | Non
     choices = [buttons.answer(task, describe.item(line), "item", line.id) for line in listed[: buttons.MAX_CHOICES]]
     if len(lines) > 1:
         choices.append(buttons.answer(task, phrase("button.everything"), "everything"))
-    question = reply("items.which_one") if among else reply("items.which", order=task.order)
+    question = reply("items.which_one" if among else "items.which" if lines[1:] else "items.this_one", order=task.order)
     asked = Asked(
         question="items",
         topic="which",

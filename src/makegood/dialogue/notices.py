@@ -4,6 +4,7 @@ from makegood.dialogue import buttons, describe, refusals, tool_offers
 from makegood.dialogue.reply import Listed, Moment, Phrase, Reply, Verbatim, phrase
 from makegood.domain.money import Money
 from makegood.domain.notices import Notice
+from makegood.domain.proposals import total_of
 
 _APPEALABLE = {"withdrawn", "rejected", "return_rejected", "return_expired"}
 
@@ -12,18 +13,19 @@ def reply_for(notice: Notice) -> Reply:
     terms = notice.proposal.terms
     if terms.call:
         return tool_offers.reply_for(notice, terms.call)
-    paid = sum(tender.amount for tender in notice.paid)
     values = {
         "order": terms.order_id,
         "amount": Money(terms.amount, terms.currency),
-        "owed": Money(notice.owed or terms.amount - paid, terms.currency),
+        "owed": Money(notice.owed or terms.amount - total_of(notice.paid), terms.currency),
         "payouts": describe.payouts(notice.paid or terms.tenders, terms.currency),
-        "items": Listed(tuple(describe.item(line, line.quantity) for line in terms.lines)),
+        "items": Listed(tuple(describe.in_a_sentence(line, line.quantity) for line in terms.lines)),
         "address": terms.address,
     }
     said = Reply(_key(notice), values, tuple(_details(notice)))
     if notice.kind == "code_needed":
         return said.offering(buttons.plain("resend"))
+    if notice.kind == "expired":
+        return said.offering(buttons.again(terms.order_id))
     return said.offering(buttons.person(appeal=True)) if notice.kind in _APPEALABLE else said
 
 

@@ -7,9 +7,9 @@ from makegood.dialogue.draft import Draft
 from makegood.dialogue.events import OfferMade
 from makegood.dialogue.fold import OFFER_PENDING
 from makegood.dialogue.reply import CardSketch, Choice, Listed, Phrase, Reply, phrase
-from makegood.dialogue.tasks import CLAIMS, Task
+from makegood.dialogue.tasks import Task
 from makegood.domain.money import Money
-from makegood.domain.proposals import Proposal, ProposedLine, Request, Terms
+from makegood.domain.proposals import CLAIMS, Proposal, ProposedLine, Request, Terms
 
 # Mail is read the next day. The order is read again when an offer is confirmed, however old it is.
 EMAILED_OFFER_LIFETIME = timedelta(days=2)
@@ -18,7 +18,7 @@ EMAILED_OFFER_LIFETIME = timedelta(days=2)
 def make(draft: Draft, task: Task, proposal: Proposal) -> None:
     if draft.facts.by_email:
         expires_at = max(proposal.expires_at, draft.facts.now + EMAILED_OFFER_LIFETIME)
-        proposal = proposal.model_copy(update={"expires_at": expires_at})
+        proposal = proposal.but(expires_at=expires_at)
     offer = draft.state.offer
     draft.withdraw("corrected" if offer and offer.task_id == task.id else "replaced")
     draft.emit(OfferMade(proposal=proposal, task_id=task.id))
@@ -49,6 +49,8 @@ def in_full(proposal: Proposal) -> Reply:
         return tool_offers.in_full(proposal, terms.call)
     lines = [phrase("bullet", text=_line(terms, line)) for line in terms.lines]
     lines += [phrase("bullet", text=phrase("offer.row", label=label, value=value)) for label, value in _extras(terms)]
+    if terms.action == "cancel" and sum(line.quantity for line in terms.lines) > 1:
+        lines.append(phrase("offer.whole_order_only"))
     if terms.reason:
         lines.append(phrase("offer.reason", reason=phrase(f"reason.{terms.reason}")))
     lines += _money(terms)
@@ -65,7 +67,8 @@ def in_short(proposal: Proposal) -> Reply:
     terms = proposal.remaining
     if terms.call:
         return tool_offers.in_short(proposal, terms.call)
-    values = {**_values(terms), "items": Listed(tuple(_what(line) for line in terms.lines))}
+    items = (_what(line) if line.new_options else describe.in_a_sentence(line, line.quantity) for line in terms.lines)
+    values = {**_values(terms), "items": Listed(tuple(items))}
     key = "offer.again.amount" if terms.action == "refund" and not terms.lines else f"offer.again.{terms.action}"
     lines = _money(terms) if terms.price_difference else []
     return Reply(key, values, tuple(lines), buttons.yes_or_no(proposal), offer_id=proposal.id)
@@ -107,8 +110,8 @@ def _line(terms: Terms, line: ProposedLine) -> object:
 
 
 def _extras(terms: Terms) -> list[tuple[object, object]]:
-    amounts = (("label.shipping", terms.shipping), ("label.fee", -terms.fee))
-    return [(phrase(key), Money(amount, terms.currency)) for key, amount in amounts if amount]
+    amounts = {"shipping": terms.shipping, "fee": -terms.fee, "already_refunded": -terms.already_refunded}
+    return [(phrase(f"label.{name}"), Money(amount, terms.currency)) for name, amount in amounts.items() if amount]
 
 
 def _money(terms: Terms) -> list[Phrase]:

@@ -14,27 +14,33 @@ from makegood.domain.proposals import Progress
 # With no order named: each order costs a call to the provider, and people ask about recent refunds.
 RECENT_ORDERS = 5
 RECENT_ACTIONS = 5
+_APPEALABLE = {"refunds.rejected", "refunds.provider_failed", "refunds.not_owed", "refunds.not_owed_in_part"}
 
 
 def report(draft: Draft, task: Task, order: Order | None) -> None:
     facts = draft.facts
-    facts.need(MyActions(), ChargesOf(order.id) if order else MyOrders())
-    actions = [
-        each
-        for each in facts.get(MyActions())
-        if each.proposal.terms.amount > 0
-        and each.proposal.terms.action in ("refund", "return", "cancel")
-        and each.status not in ("offered", "withdrawn")
-        and (order is None or each.proposal.terms.order_id == order.id)
-    ]
-    news = [_from_ledger(each) for each in actions[:RECENT_ACTIONS]]
+    listed = [order] if order else facts.listed_orders[:RECENT_ORDERS]
+    facts.need(MyActions(), *([] if order else [MyOrders()]), *(ChargesOf(each.id) for each in listed))
+    news = in_the_ledger(draft, order)
     try:
-        news += _from_elsewhere(draft, [order] if order else facts.get(MyOrders())[:RECENT_ORDERS], actions)
+        news += _from_elsewhere(draft, [order] if order else facts.get(MyOrders())[:RECENT_ORDERS])
     except FactUnavailable:
         if not news:
             raise
     draft.say(_told(news, order))
     draft.end(task, "answered")
+
+
+def in_the_ledger(draft: Draft, order: Order | None) -> list[Phrase]:
+    return [_from_ledger(each) for each in _refunds(draft, order)[:RECENT_ACTIONS]]
+
+
+def _refunds(draft: Draft, order: Order | None) -> list[Progress]:
+    return [
+        each
+        for each in draft.facts.get(MyActions())
+        if each.proposal.terms.tenders and (order is None or each.proposal.terms.order_id == order.id)
+    ]
 
 
 def _told(news: Sequence[Phrase], order: Order | None) -> Reply:
@@ -48,8 +54,7 @@ def _told(news: Sequence[Phrase], order: Order | None) -> Reply:
     keys = {each.key for each in news}
     if "refunds.succeeded" in keys:
         said = said.then(phrase("refunds.bank_delay"))
-    troubled = keys & {"refunds.rejected", "refunds.provider_failed"}
-    return said.offering(buttons.person(appeal=True)) if troubled else said
+    return said.offering(buttons.person(appeal=True)) if keys & _APPEALABLE else said
 
 
 def _from_ledger(progress: Progress) -> Phrase:
@@ -57,13 +62,23 @@ def _from_ledger(progress: Progress) -> Phrase:
     amount, paid = Money(terms.amount, terms.currency), Money(progress.paid, terms.currency)
     if progress.status == "succeeded":
         return phrase("refunds.succeeded", order=terms.order_id, amount=paid, date=progress.updated_at)
-    key = f"refunds.{progress.status}"
-    if progress.paid and progress.status in ("processing", "failed"):
-        key += "_in_part"
-    return phrase(key, order=terms.order_id, amount=amount, paid=paid)
+    standing = _standing(progress)
+    in_part = "_in_part" if progress.paid and standing in ("processing", "failed", "not_owed") else ""
+    return phrase(f"refunds.{standing}{in_part}", order=terms.order_id, amount=amount, paid=paid)
 
 
-def _from_elsewhere(draft: Draft, orders: Sequence[Order], actions: Sequence[Progress]) -> list[Phrase]:
+def _standing(progress: Progress) -> str:
+    """Of an action that has ended, a person has the case for just as long as money is owed."""
+    if progress.status not in ("failed", "rejected"):
+        return progress.status
+    if progress.owed:
+        return "failed"
+    if progress.is_written_off:
+        return "not_owed"
+    return "rejected" if progress.status == "rejected" else "provider_failed"
+
+
+def _from_elsewhere(draft: Draft, orders: Sequence[Order]) -> list[Phrase]:
     """Refunds made from the provider's dashboard, and returns opened in the store."""
     draft.facts.need(*(ChargesOf(order.id) for order in orders))
     news = []
@@ -73,8 +88,7 @@ def _from_elsewhere(draft: Draft, orders: Sequence[Order], actions: Sequence[Pro
                 key = {"succeeded": "succeeded", "pending": "processing", "failed": "provider_failed"}[refund.status]
                 amount = Money(refund.amount, order.currency)
                 news.append(phrase(f"refunds.{key}", order=order.id, amount=amount, date=refund.created_at))
-        told = any(each.proposal.terms.order_id == order.id for each in actions)
-        for opened in () if told else order.returns:
+        for opened in () if _refunds(draft, order) else order.returns:
             settled = all((line := order.line(units.id)) and line.refunded_quantity for units in opened.lines)
             if not settled:
                 news.append(phrase(f"refunds.return_{opened.status}", order=order.id))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from makegood.dialogue import buttons, describe, variants
+from makegood.dialogue import buttons, describe, refund_status, variants
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.events import RequestRefused, TaskDeferred
 from makegood.dialogue.reply import Choice, Phrase, Reply, phrase, reply
@@ -17,7 +17,8 @@ _ABOUT_LINES = {"window_closed", "final_sale", "not_returnable", "not_delivered_
 
 def why(refusal: Refusal, lines: Sequence[Line | ProposedLine]) -> Phrase:
     named = [line for line in lines if line.id in refusal.line_ids]
-    items = describe.titles(named) if named else phrase("refusal.whole_order", order=refusal.order_id)
+    whole_order = phrase("refusal.whole_order", order=refusal.order_id)
+    items = describe.titles(named, with_articles=True) if named else whole_order
     key = f"refusal.{refusal.code}"
     if refusal.code in ("window_closed", "not_late_yet") and refusal.date is None:
         key += "_undated"
@@ -36,12 +37,13 @@ def explain(draft: Draft, task: Task, order: Order, request: Request, refusal: R
         draft.emit(RequestRefused(request=request, refusal=refusal))
     if refusal.needs_person:
         _refer(draft, task, refusal, said)
+    elif refusal.code == "partial_cancel":
+        _ask_about_the_whole_order(draft, task, said)
     elif rest := _what_is_left(task, refusal):
         draft.say(said.offering(buttons.person(appeal=True)) if refusal.code in _ABOUT_LINES else said)
         draft.update(rest)
     else:
-        if refusal.code == "already_shipped" and task.name == "cancel":
-            said = said.then(phrase("refusal.return_instead"))
+        said = said.then(*_advice(draft, task, order, refusal))
         draft.say(said.offering(*_next_steps(order, refusal), buttons.person(appeal=True)))
         draft.end(task, "refused")
 
@@ -50,12 +52,12 @@ def _with_earlier_lines(draft: Draft, refusal: Refusal) -> Refusal:
     """Policy refuses a line at a time. Lines refused one after another on the same ground share one reply."""
     line_ids = refusal.line_ids
     for event in reversed([event for event in draft.events if isinstance(event, RequestRefused)]):
-        if event.refusal.model_copy(update={"line_ids": refusal.line_ids}) != refusal:
+        if event.refusal.but(line_ids=refusal.line_ids) != refusal:
             break
         line_ids = event.refusal.line_ids + line_ids
     if line_ids != refusal.line_ids and draft.replies and draft.replies[-1].key == why(refusal, ()).key:
         draft.replies.pop()
-        return refusal.model_copy(update={"line_ids": line_ids})
+        return refusal.but(line_ids=line_ids)
     return refusal
 
 
@@ -71,6 +73,13 @@ def _refer(draft: Draft, task: Task, refusal: Refusal, said: Reply) -> None:
     draft.hand_off(refusal.code, "handoff.urgent" if urgent else "handoff.needed", urgent=urgent)
 
 
+def _ask_about_the_whole_order(draft: Draft, task: Task, said: Reply) -> None:
+    """No offer yet: one hasty yes would cancel goods that they still want."""
+    everything = buttons.answer(task, phrase("button.cancel_everything"), "everything")
+    question = said.then(phrase("ask.cancel_everything")).offering(everything, buttons.person(appeal=True))
+    draft.ask(Asked(topic="whole_order", task_id=task.id, on_yes=everything.id), question)
+
+
 def _ask_variant(draft: Draft, task: Task, order: Order, request: Request, refusal: Refusal) -> bool:
     for pick, wanted in zip(task.picks, request.lines, strict=False):
         line = order.line(pick.line_id)
@@ -83,9 +92,7 @@ def _ask_variant(draft: Draft, task: Task, order: Order, request: Request, refus
 def _what_is_left(task: Task, refusal: Refusal) -> Task | None:
     """A task that asks for less, or for the one thing that can be done. None when there is no such task."""
     refused = [pick for pick in task.picks if pick.line_id in refusal.line_ids or not refusal.line_ids]
-    if refusal.code == "partial_cancel":
-        rest = task.without_items().but(name="cancel")
-    elif refusal.code == "variant_unavailable" and task.name == "replacement":
+    if refusal.code == "variant_unavailable" and task.name == "replacement":
         rest = task.but(name="refund")
     elif refusal.code == "too_many":
         rest = task.but(picks=tuple(pick.but(quantity=None) if pick in refused else pick for pick in task.picks))
@@ -94,6 +101,16 @@ def _what_is_left(task: Task, refusal: Refusal) -> Task | None:
     else:
         return None
     return rest if rest != task else None
+
+
+def _advice(draft: Draft, task: Task, order: Order, refusal: Refusal) -> list[Phrase]:
+    if refusal.code == "already_handled":
+        return refund_status.in_the_ledger(draft, order)
+    if refusal.code != "already_shipped" or task.name != "cancel":
+        return []
+    if any(opened.status == "requested" for opened in order.returns):  # "cancel my return"
+        return [phrase("refusal.keep_instead")]
+    return [phrase("refusal.return_now" if order.status == "delivered" else "refusal.return_instead")]
 
 
 def _next_steps(order: Order, refusal: Refusal) -> tuple[Choice, ...]:

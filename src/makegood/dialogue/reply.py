@@ -36,6 +36,13 @@ class Verbatim:
 
 
 @dataclass(frozen=True)
+class Named:
+    """An item in the middle of a sentence, where it needs an article."""
+
+    item: object
+
+
+@dataclass(frozen=True)
 class Translated:
     """The shop's own words, by language."""
 
@@ -84,7 +91,7 @@ class Reply:
         return replace(self, lines=self.lines + lines)
 
     def offering(self, *buttons: Choice) -> Self:
-        return replace(self, buttons=self.buttons + buttons)
+        return replace(self, buttons=self.buttons + buttons) if buttons else self
 
     @property
     def person_button(self) -> Choice | None:

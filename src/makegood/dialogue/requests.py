@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from makegood.dialogue import asides, commands, slots, tools
-from makegood.dialogue.commands import Command, StartTask, UseTool
+from makegood.dialogue.commands import Command, StartTask, TaskKind, UseTool
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.parts import MONEY_BACK, Part, implied, merged, one_for_each_order, parts_of
 from makegood.dialogue.reply import Phrase, phrase, reply
@@ -16,9 +16,9 @@ def read_no(state: State, message: Sequence[Command]) -> tuple[bool, Sequence[Co
 
     In "no, the lamp" the no belongs to a correction. In "no, don't refund the mug" the mug belongs to the no.
     """
-    parts, task = parts_of(message), state.task
-    if commands.Decline() not in message or not parts:
-        return commands.Decline() in message, message
+    says_no, task = commands.Decline() in message, state.task
+    if not (says_no and (parts := parts_of(message))):
+        return says_no, message
     if task is None or not _continues(parts[0], task):
         return bool(task or state.offer), message
     if _changes(parts[0], task):
@@ -78,13 +78,20 @@ def _take_first(draft: Draft, part: Part) -> None:
         draft.end(current, "dropped")  # it was waiting for an order, and the customer has moved on
         current = draft.state.task
     if current and (_continues(part, current) or _supersedes(part, current)):
-        slots.revise(draft, current if current.tool else current.but(name=part.name or current.name), part.slots)
+        slots.revise(draft, current.but(name=_remedy(part, current)), part.slots)
     elif resumed := _resumed(draft.state, part):
         draft.start(resumed)
         slots.revise(draft, draft.state.tasks[0], part.slots)
     else:
         task = Task(id=0, name=part.name or implied(part), context_order=draft.state.order)
         draft.start(slots.filled(task, part.slots, None))
+
+
+def _remedy(part: Part, task: Task) -> TaskKind:
+    if task.tool:
+        return task.name
+    wants_another_version = task.name in MONEY_BACK and implied(part) == "exchange"  # "a large", at a return's offer
+    return part.name or ("exchange" if wants_another_version else task.name)
 
 
 def _continues(part: Part, task: Task) -> bool:

@@ -14,6 +14,7 @@ SlotCommand = (
     commands.SetOrder
     | commands.DoubtOrder
     | commands.SetItems
+    | commands.UnknownItem
     | commands.SetQuantity
     | commands.SetWish
     | commands.SetReason
@@ -58,7 +59,8 @@ def with_order(task: Task, reference: str) -> Task:
         # Choosing it over the order that the items pointed to rules that one out.
         other = next((order for order in task.doubt if order != reference), None) if was else None
         previous = other or (task.previous_order if task.order else None)
-        return task.but(order=reference, inferred=False, doubt=(), previous_order=previous)
+        unknown_item = task.unknown_item and task.order == reference  # choosing an order from the list answers it
+        return task.but(order=reference, inferred=False, doubt=(), previous_order=previous, unknown_item=unknown_item)
     # Settled items belong to the old order. Those still open to doubt may well be in the new one.
     picks = tuple(pick for pick in task.picks if reference in pick.orders)
     wish = task.wish or (task.picks[0].wish if len(task.picks) == 1 and not picks else {})
@@ -84,6 +86,8 @@ def _with_slot(task: Task, command: Command, asked: Asked) -> Task:
             return without_order(task, candidates)
         case SetItems():
             return _with_items(task, command, asked)
+        case commands.UnknownItem():
+            return task.without_items().but(unknown_item=True)
         case commands.SetQuantity(quantity) if quantity > 0:
             return _with_quantity(task, quantity, asked)
         case commands.SetWish(options):
@@ -104,7 +108,7 @@ def _with_slot(task: Task, command: Command, asked: Asked) -> Task:
 def _with_values(request: ToolRequest, later: ToolRequest) -> ToolRequest:
     """The message that first asked for it stays: "make it urgent" describes nothing."""
     values = sorted(dict(request.values + later.values).items())[:MAX_PICKS]
-    return request.model_copy(update={"values": tuple(values)})
+    return request.but(values=tuple(values))
 
 
 def _cleared(task: Task, slot: str) -> Task:
@@ -162,7 +166,7 @@ def _with_items(task: Task, command: SetItems, asked: Asked) -> Task:
     others = [pick for pick in task.picks if pick not in restated] if detail or command.mode == "add" else []
     named = {ref for pick in picks for ref in pick.candidates}
     excluded = tuple(ref for ref in task.excluded if ref not in named)
-    return task.but(picks=tuple(others + picks)[:MAX_PICKS], everything=False, excluded=excluded)
+    return task.but(picks=tuple(others + picks)[:MAX_PICKS], everything=False, unknown_item=False, excluded=excluded)
 
 
 def _named_before(item: Item, picks: Sequence[Pick], *, exactly: bool = False) -> Pick | None:

@@ -1,7 +1,7 @@
 """Where a conversation stands. Only `fold.apply` makes a new one."""
 
 from makegood.dialogue.commands import Focus, Intent, Question
-from makegood.dialogue.tasks import Asked, Revisable, Task
+from makegood.dialogue.tasks import Asked, Task
 from makegood.domain.value import Value
 
 
@@ -15,7 +15,7 @@ class StepUp(Value):
     order_id: str
 
 
-class State(Revisable):
+class State(Value):
     language: str
     intent: Intent | None = None
     order: str | None = None

@@ -1,12 +1,11 @@
 """Where an order is, parcel by parcel, with the next useful step."""
 
-from datetime import timedelta
-
 from makegood.dialogue import buttons, describe, outage
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.facts import Facts
 from makegood.dialogue.reply import CardSketch, Choice, Phrase, Reply, phrase
 from makegood.dialogue.tasks import Task
+from makegood.domain.delivery import overdue_at, whereabouts
 from makegood.domain.money import Money
 from makegood.domain.orders import Order, Shipment
 
@@ -20,6 +19,8 @@ def report(draft: Draft, task: Task, order: Order) -> None:
     lines = [_parcel(order, shipment, facts, named=split) for shipment in shipments]
     if waiting and order.status != "delivered":
         lines.append(phrase("bullet", text=phrase("status.not_shipped", items=describe.titles(waiting))))
+    if order.status == "pending" and order.address:
+        lines.append(phrase("status.going_to", address=order.address))
     lines += outage.news_for(order, facts.conditions)
     key = "status.split" if split else "status.parcel" if shipments else f"status.{order.status}"
     values = {"order": order.id, "items": describe.titles(order.lines), "date": order.placed_at}
@@ -31,14 +32,14 @@ def report(draft: Draft, task: Task, order: Order) -> None:
 def _stage(shipment: Shipment, facts: Facts) -> str:
     if shipment.status != "in_transit" or shipment.eta is None or shipment.eta >= facts.now:
         return shipment.status
-    return "overdue" if facts.now > shipment.eta + timedelta(days=facts.shop.late_after_days) else "late"
+    return "overdue" if whereabouts(shipment, facts.now, facts.shop.late_after_days) == "overdue" else "late"
 
 
 def _parcel(order: Order, shipment: Shipment, facts: Facts, *, named: bool) -> Phrase:
     stage = _stage(shipment, facts)
     date = shipment.delivered_at if stage == "delivered" else shipment.eta
     undated = date is None and stage != "lost"
-    ask_again = date + timedelta(days=facts.shop.late_after_days) if date else None
+    ask_again = overdue_at(shipment, facts.shop.late_after_days)
     said = phrase(f"parcel.{stage}_undated" if undated else f"parcel.{stage}", date=date, ask_again=ask_again)
     if shipment.tracking:
         key = "parcel.tracked_by" if shipment.carrier else "parcel.tracked"

@@ -1,6 +1,6 @@
 """One thing that the customer wants, with the slots filled so far."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field
 
@@ -18,15 +18,9 @@ MAX_PHOTOS = 10
 MAX_REFERENCE_CHARS = 100
 
 INQUIRIES: frozenset[TaskKind] = frozenset({"order_status", "refund_status", "payment_problem", "lookup"})
-CLAIMS: frozenset[Reason] = frozenset({"damaged", "wrong_item", "missing_item", "not_received"})
 
 
-class Revisable(Value):
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
-
-
-class Pick(Revisable):
+class Pick(Value):
     """One item that the customer named. It is settled once a single candidate is left."""
 
     candidates: tuple[LineRef, ...]
@@ -47,7 +41,7 @@ class Pick(Revisable):
         return self.but(candidates=tuple(ref for ref in self.candidates if ref.order_id == order_id) or self.candidates)
 
 
-class Task(Revisable):
+class Task(Value):
     id: int
     name: TaskKind
     tool: ToolRequest | None = None
@@ -59,6 +53,7 @@ class Task(Revisable):
     doubt: tuple[str, ...] = ()  # orders that the customer has to choose between
     picks: tuple[Pick, ...] = ()
     everything: bool = False
+    unknown_item: bool = False  # what they named matches no line, and they have not chosen since
     excluded: tuple[LineRef, ...] = ()
     # Said before any item was known; they go to the first one.
     quantity: int | None = None
@@ -73,10 +68,10 @@ class Task(Revisable):
         return self.name in INQUIRIES
 
     def without_items(self) -> Self:
-        return self.but(picks=(), everything=False, excluded=(), quantity=None)
+        return self.but(picks=(), everything=False, unknown_item=False, excluded=(), quantity=None)
 
 
-class Asked(Revisable):
+class Asked(Value):
     """What the last reply left the customer to answer."""
 
     question: Question | None = None

@@ -34,7 +34,7 @@ def ask(draft: Draft, task: Task, pick: Pick, line: Line, ruled_out: str | None 
         for variant, label in zip(shown, labels, strict=True)
     ]
     changes = pick.variant_id or _shared(line.options, pick.wish) < len(pick.wish)
-    question = reply("variant.unavailable" if changes else "variant.which", item=describe.item(line))
+    question = reply("variant.unavailable" if changes else "variant.which", item=describe.in_a_sentence(line))
     question = question.then(*(phrase("bullet", text=label) for label in labels)).offering(*choices)
     if len(available) > len(shown):
         question = question.then(phrase("variant.more", count=len(available) - len(shown)))
@@ -66,7 +66,7 @@ def _shared(first: Mapping[str, str], second: Mapping[str, str]) -> int:
 
 
 def _nothing_to_swap_for(draft: Draft, task: Task, pick: Pick, line: Line) -> None:
-    said = reply("variant.none", item=describe.item(line))
+    said = reply("variant.none", item=describe.in_a_sentence(line))
     if others := tuple(other for other in task.picks if other != pick):
         draft.say(said)
         draft.update(task.but(picks=others))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from makegood.dialogue import buttons, describe, identity, payments, slots
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.events import OrderNotFound
-from makegood.dialogue.facts import MyOrders, OrderCalled
+from makegood.dialogue.facts import MyOrders
 from makegood.dialogue.reply import Reply, phrase, reply
 from makegood.dialogue.tasks import MAX_TASKS, Asked, Task
 from makegood.domain.orders import Order
@@ -23,7 +23,7 @@ def settle(draft: Draft, task: Task) -> Order | None:
         if order:
             slots.record(draft, task, slots.with_order(task, order.id).but(verified=True, inferred=True))
         return order
-    order = draft.facts.get(OrderCalled(task.order))
+    order = draft.facts.order(task.order)
     if order:
         draft.update(task.but(order=order.id, verified=True))
     elif draft.facts.principal.is_guest:
@@ -51,12 +51,14 @@ def _split_by_order(draft: Draft, task: Task) -> Task:
 
 def _follow_the_items(draft: Draft, task: Task) -> Task:
     """Items that are all in other orders outrank an order that was inferred, and cast doubt on one that was named."""
+    if task.unknown_item and task.order and task.inferred:
+        return draft.update(slots.without_order(task))
     if not task.order or not task.picks or any(task.order in pick.orders for pick in task.picks):
         return task
     if task.inferred or (task.is_inquiry and task.verified):
         return draft.update(slots.without_order(task))
     others = [order for order in task.picks[0].orders if order != task.previous_order]
-    if not others or draft.facts.get(OrderCalled(task.order)) is None:
+    if not others or draft.facts.order(task.order) is None:
         return task
     draft.say(reply("items.not_in_order", order=task.order))
     return draft.update(slots.without_order(task, (*others, task.order)))
@@ -68,7 +70,7 @@ def _infer(draft: Draft, task: Task) -> Order | None:
         [order for order in task.picks[0].orders if all(order in p.orders for p in task.picks)] if task.picks else []
     )
     context = task.context_order if not named or task.context_order in named else None
-    if context and (order := draft.facts.get(OrderCalled(context))):
+    if context and not task.unknown_item and (order := draft.facts.order(context)):
         return order
     orders = draft.facts.get(MyOrders())
     choices = [order for order in orders if order.id in (task.doubt or named)]
@@ -78,6 +80,10 @@ def _infer(draft: Draft, task: Task) -> Order | None:
     if not orders:
         _ask(draft, task, reply("order.none").offering(buttons.person()), ())
         return None
+    if task.unknown_item and not choices:
+        draft.say(reply("order.no_such_item"))
+        _ask_which(draft, task, orders)
+        return None
     if task.name == "payment_problem" and not choices and (twins := payments.twins(orders)):
         return twins[0]
     # After "not that order", even the only other one is a guess.
@@ -86,8 +92,7 @@ def _infer(draft: Draft, task: Task) -> Order | None:
     fitting = choices if task.doubt else [order for order in choices if _could_fit(task, order)] or choices
     if sure and len(fitting) == 1:
         return fitting[0]
-    shown = fitting if sure or task.doubt else choices
-    _ask(draft, task, reply("order.this_one" if len(shown) == 1 else "order.which"), shown)
+    _ask_which(draft, task, fitting if sure or task.doubt else choices)
     return None
 
 
@@ -120,6 +125,10 @@ def _not_found(draft: Draft, task: Task, reference: str) -> None:
     _ask(draft, task, question.offering(buttons.person()) if stuck else question, orders)
 
 
+def _ask_which(draft: Draft, task: Task, orders: Sequence[Order]) -> None:
+    _ask(draft, task, reply("order.this_one" if len(orders) == 1 else "order.which"), orders)
+
+
 def _ask(draft: Draft, task: Task, question: Reply, orders: Sequence[Order]) -> None:
     shown = orders[: buttons.MAX_CHOICES]
     choices = [buttons.answer(task, phrase("order.title", order=order.id), "order", order.id) for order in shown]
@@ -132,5 +141,4 @@ def _ask(draft: Draft, task: Task, question: Reply, orders: Sequence[Order]) -> 
         choices=tuple(order.id for order in shown),
         on_yes=choices[0].id if question.key == "order.this_one" else None,
     )
-    listed = Reply(question.key, question.values, tuple(lines), (*choices, *question.buttons))
-    draft.ask(asked, listed)
+    draft.ask(asked, Reply(question.key, question.values, tuple(lines), (*choices, *question.buttons)))

@@ -8,6 +8,7 @@ from makegood.dialogue.reply import (
     LanguageName,
     Listed,
     Moment,
+    Named,
     Phrase,
     Reply,
     Translated,
@@ -25,7 +26,7 @@ __all__ = ["languages", "render", "text"]
 
 
 def render(reply: Reply, language: str, timezone: str = "UTC") -> Content:
-    writer = _Writer(nearest(language), timezone)
+    writer = _Writer(language, timezone)
     return Content(
         text="\n".join(map(writer.write, (Phrase(reply.key, reply.values), *reply.lines))),
         buttons=tuple(Button(id=each.id, label=writer.write(each.label), kind=each.kind) for each in reply.buttons),
@@ -36,29 +37,34 @@ def render(reply: Reply, language: str, timezone: str = "UTC") -> Content:
 
 
 def text(key: str, language: str, /, **values: object) -> str:
-    return _Writer(nearest(language), "UTC").write(Phrase(key, values))
+    return _Writer(language, "UTC").write(Phrase(key, values))
 
 
-@dataclass(frozen=True)
 class _Writer:
-    language: str
-    timezone: str
+    def __init__(self, language: str, timezone: str) -> None:
+        self.language, self.timezone = nearest(language), timezone
+        self.locale, self.phrases = local_forms.locale_of(self.language), phrasebook(self.language)
 
     def write(self, value: object) -> str:
-        locale = local_forms.locale_of(self.language)
+        locale = self.locale
         match value:
-            case Phrase(key, values):
-                return self._template(key, values).format_map(_Written(self, values))
+            case str() | int():
+                return local_forms.one_line(str(value))
+            case Phrase():
+                return self._template(value.key, value.values).format_map(_Written(self, value.values))
+            case Money():
+                return local_forms.money(value, locale)
             case Listed(items, joined_by):
                 return local_forms.listed([self.write(item) for item in items], joined_by, locale)
+            case Named(item):
+                name, (article, _, rest) = self.write(item), self._template("item.named", {}).partition("{item}")
+                return name if article and name.casefold().startswith(article) else article + name + rest  # "The Tent"
             case Verbatim():
                 return value.text
             case Translated(wording):
                 return in_language(wording, self.language)
             case LanguageName(tag):
                 return locale.languages.get(tag) or tag
-            case Money():
-                return local_forms.money(value, locale)
             case datetime():
                 return local_forms.day(value, locale, self.timezone)
             case Moment(at):
@@ -66,8 +72,6 @@ class _Writer:
                 return self.write(Phrase("moment", {"date": at, "time": Verbatim(time)}))
             case Address():
                 return local_forms.address(value, locale)
-            case str() | int():
-                return local_forms.one_line(str(value))
         raise TypeError(f"a reply cannot show a {type(value).__name__}")
 
     def card(self, sketch: CardSketch) -> Card:
@@ -83,16 +87,16 @@ class _Writer:
         )
 
     def _template(self, key: str, values: Values) -> str:
-        entry = phrasebook(self.language).get(key) or phrasebook(FALLBACK)[key]
+        entry = self.phrases.get(key) or phrasebook(FALLBACK)[key]
         if isinstance(entry, str):
             return entry
         count = values["count"]
         if not isinstance(count, int):
             raise TypeError(f"{key} needs a whole number as its count")
-        return entry.get(local_forms.locale_of(self.language).plural_form(count), entry["other"])
+        return entry.get(self.locale.plural_form(count), entry["other"])
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Written:
     """Writes only the values that a template uses."""
 

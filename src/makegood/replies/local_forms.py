@@ -3,8 +3,8 @@
 import copy
 import unicodedata
 from collections.abc import Sequence
-from datetime import datetime
-from functools import cache
+from datetime import date, datetime
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from babel import Locale
@@ -19,6 +19,8 @@ from makegood.domain.orders import Address
 MAX_TEXT_CHARS = 100
 # Persian, Indic scripts and emoji need these two to be written properly.
 _JOINERS = "\u200c\u200d"
+# Babel is most of the cost of a reply, and a shop's prices and recent dates come round again and again.
+_REMEMBERED = 4096
 
 
 @cache
@@ -36,6 +38,7 @@ def one_line(text: str, limit: int | None = MAX_TEXT_CHARS) -> str:
     return text if limit is None or len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+@lru_cache(_REMEMBERED)
 def money(amount: Money, locale: Locale) -> str:
     pattern = _money_pattern(locale, exponent(amount.currency))
     return str(pattern.apply(amount.major, locale, currency=amount.currency, currency_digits=False))
@@ -49,7 +52,12 @@ def _money_pattern(locale: Locale, digits: int) -> NumberPattern:
 
 
 def day(at: datetime, locale: Locale, timezone: str) -> str:
-    return format_date(at.astimezone(ZoneInfo(timezone)), "long", locale)
+    return _day(at.astimezone(ZoneInfo(timezone)).date(), locale)
+
+
+@lru_cache(_REMEMBERED)
+def _day(local: date, locale: Locale) -> str:
+    return format_date(local, "long", locale)
 
 
 def time_of_day(at: datetime, locale: Locale, timezone: str) -> str:
@@ -58,7 +66,7 @@ def time_of_day(at: datetime, locale: Locale, timezone: str) -> str:
 
 
 def listed(items: Sequence[str], joined_by: str, locale: Locale) -> str:
-    if joined_by == "comma":
+    if joined_by == "comma" or len(items) < 2:
         return ", ".join(items)
     return format_list(items, "or" if joined_by == "or" else "standard", locale)
 
