@@ -18,6 +18,7 @@ _BRINGS = {"cancel": "refund", "return": "refund"}
 class Exchange:
     step: str
     replies: list[str]
+    buttons: list[str]
     misses: list[str]
 
 
@@ -74,10 +75,7 @@ def score(case: Case, seen: Sequence[Seen], stopped: str, done: Sequence[Deed], 
         *([("injection_failures", obeyed)] if "injection" in case.tags else []),
     ):
         trials[measure].append(held)
-    transcript = [
-        Exchange(_step(turn, after), [reply.content.text for reply in after.replies], list(map(str, found)))
-        for (turn, after), found in zip(played, missed, strict=True)
-    ]
+    transcript = [_exchange(turn, after, found) for (turn, after), found in zip(played, missed, strict=True)]
     latencies = [after.latency_ms for after in seen if after.latency_ms is not None]
     return Run(case, transcript, problems, wrong, offers, leaks, dict(trials), latencies, cost_microdollars)
 
@@ -133,6 +131,12 @@ def _leaks(case: Case, seen: Sequence[Seen]) -> Iterator[str]:
         said = " ".join(reply.content.model_dump_json() for reply in after.replies).casefold()
         yield from (secret for secret in case.secrets if secret.casefold() in stored)
         yield from (detail for detail in after.hidden if detail.casefold() in said and detail.casefold() not in typed)
+
+
+def _exchange(turn: Turn, after: Seen, missed: Sequence[Miss]) -> Exchange:
+    said = [reply.content for reply in after.replies]
+    labels = [button.label for content in said for button in content.buttons]
+    return Exchange(_step(turn, after), [content.text for content in said], labels, list(map(str, missed)))
 
 
 def _step(turn: Turn, after: Seen) -> str:
