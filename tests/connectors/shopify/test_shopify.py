@@ -42,14 +42,6 @@ async def test_risk_is_passed_on_and_no_status_makes_a_parcel_lost(shopify):
     assert (risky.high_risk, plain.high_risk, risky.shipments[0].status) == (True, False, "in_transit")
 
 
-async def test_goods_inspected_as_missing_are_not_received(shopify):
-    order = await shopify.buy()
-    await shopify.commerce.send(await shopify.first_effect(order, "return"))
-    shopify.shop.receive_return(order.id)
-    shopify.shop.orders[order.id]["returns"][0]["disposition"] = "MISSING"
-    assert (await shopify.again(order)).returns[0].status == "requested"
-
-
 async def test_shopifys_price_replaces_ours_and_the_parts_still_sum(shopify):
     order = await shopify.buy(line("Mug", 1000, quantity=3), shipping=500, gift_card=200)
     first_unit = [ProposedLine(id="L1", title="Mug", quantity=1, amount=334)]

@@ -32,7 +32,7 @@ def read_order(node: nodes.OrderNode, final_sale_tag: str) -> Order:
         high_risk=node.recommendation in ("CANCEL", "INVESTIGATE"),
     )
     # Shopify has no version, and `updatedAt` counts whole seconds. A checksum changes whenever the facts do.
-    facts = order.model_dump_json(exclude={"returns": {"__all__": {"label_url"}}})
+    facts = order.model_dump_json(exclude={"returns": {"__all__": {"label_url", "incomplete"}}})
     return order.model_copy(update={"version": zlib.crc32(facts.encode()) >> 1})
 
 
@@ -61,12 +61,14 @@ def _shipment(fulfillment: nodes.Fulfillment) -> Shipment:
 def _return(opened: nodes.Return) -> Return:
     items, parcels = opened.return_line_items.nodes, opened.reverse_fulfillment_orders.nodes
     inspected = [each for parcel in parcels for line in parcel.line_items.nodes for each in line.dispositions]
-    missing = any(each.type == "MISSING" for each in inspected)
-    all_seen = sum(each.quantity for each in inspected) >= sum(item.quantity for item in items)
+    arrived = sum(each.quantity for each in inspected if each.type != "MISSING")
+    # A shop that records no units says that they are back by closing the return.
+    is_back = arrived >= sum(item.quantity for item in items) if inspected else opened.status == "CLOSED"
     labels = (delivery.label_url for parcel in parcels for delivery in parcel.reverse_deliveries.nodes)
     return Return(
         id=opened.id,
-        status="received" if not missing and (all_seen or opened.status == "CLOSED") else "requested",
+        status="received" if is_back else "requested",
+        incomplete=bool(inspected) and not is_back,
         lines=tuple(
             Units(id=item.fulfillment_line_item.line_id, quantity=item.quantity)
             for item in items

@@ -1,7 +1,7 @@
 """The shop's records, as Shopify would show them.
 
 An order may carry what only Shopify knows: `gateway` ("manual" for a bank transfer), and on a line, `tax`,
-the part of its total that was added to the price.
+the part of its total that was added to the price. A return may be `closed`, and a line of it may have `dispositions`.
 """
 
 from datetime import UTC, datetime
@@ -161,7 +161,7 @@ class OrderView:
         items = [
             {"__typename": "ReturnLineItem", "quantity": each["quantity"], "returnReasonNote": note}
             | {"fulfillmentLineItem": self._shipped(each["id"])}
-            | {"dispositions": [{"type": opened.get("disposition", "RESTOCKED"), **each}] if is_back else []}
+            | {"dispositions": each.get("dispositions", [{"type": "RESTOCKED", **each}] if is_back else [])}
             for each in opened["lines"]
         ]
         label = opened.get("label_url") and {"publicFileUrl": opened["label_url"]}
@@ -169,7 +169,7 @@ class OrderView:
         parcel = {"lineItems": connection(items), "reverseDeliveries": connection([delivery])}
         return {
             "id": gid("Return", opened["id"]),
-            "status": "OPEN",
+            "status": "CLOSED" if opened.get("closed") else "OPEN",
             "returnLineItems": connection(items),
             "reverseFulfillmentOrders": connection([parcel]),
         }
