@@ -1,7 +1,13 @@
 """What comes after the customer has left follows them by email."""
 
+import re
+
+import pytest
+
+from makegood.dialogue import buttons
 from makegood.sandbox.records import line
-from tests.handoff.desk import handed_off, mail_to, staff_says, start_recurring_work
+from tests.desk.console import sign_in
+from tests.handoff.desk import hand_back, handed_off, mail_to, staff_says, start_recurring_work
 from tests.shopfloor import on_both_databases
 
 
@@ -73,3 +79,33 @@ async def test_an_outage_delays_the_mail_and_a_long_one_becomes_a_case(floor):
     assert [case.conversation_id for case in await floor.open_cases() if case.reason == "mail_undelivered"] == [
         never.id
     ]
+
+
+@pytest.mark.parametrize(("channel", "is_mailed"), [("chat", False), ("email", True), ("WhatsApp", True)])
+async def test_only_someone_who_prefers_the_chat_is_promised_no_mail_and_gets_none(open_shop, channel, is_mailed):
+    floor = await open_shop(handoff={"forward_to": "desk@acme.example"})
+    chat = await floor.chat()
+    await chat.say(f"contact me by {channel}")
+    await chat.send(button=buttons.person().id)
+    assert ("we'll email you" in chat.text) == is_mailed
+    await staff_says(chat, "Here is your answer.")
+    await floor.work(minutes=6)
+    assert len(mail_to(floor, chat.customer["email"])) == is_mailed
+    [forwarded], page = (
+        mail_to(floor, "desk@acme.example"),
+        await (await sign_in(floor)).page(f"/conversations/{chat.id}"),
+    )
+    assert all(re.search(f"Prefers (the )?{channel}", told) for told in (forwarded.text, page))
+
+
+async def test_a_waiting_guests_long_session_becomes_an_ordinary_one_when_they_prove_an_order(floor):
+    prover, other = [await handed_off(floor, guest=True) for _ in range(2)]
+    for guest in (prover, other):
+        await guest.say("pat@example.org")
+        await hand_back(guest)
+    await prover.say(f"where is {prover.buy(line('Glass Vase', 1800), customer_id=None)['id']}?")
+    await floor.work()
+    assert (await prover.say(floor.last_code()))["verified"]
+    for hours, statuses in ((11, [200, 200]), (2, [401, 200])):
+        await floor.work(hours=hours)
+        assert [(await guest.request("GET")).status_code for guest in (prover, other)] == statuses

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, case, func, select
 
 from makegood.actions.gate import APPROVAL
 from makegood.actions.pausing import is_paused
 from makegood.desk.cases import CASES, StoredCase
 from makegood.desk.wording import words
 from makegood.domain.staff import Staff
+from makegood.handoff.answered import IS_ANSWERED
 from makegood.storage.tables.conversations import conversations, messages
 from makegood.storage.tables.desk import case_owners
 from makegood.storage.tables.ledger import actions
@@ -24,13 +25,17 @@ PAGE = 50
 _NEWS_WINDOW = timedelta(minutes=3)
 _MOST_NEWS = 20
 _URGENCY = case({"urgent": 0, "high": 1}, value=cases.c.priority, else_=2)
+_LAST = (messages.c.conversation_id == conversations.c.id) & (messages.c.number == conversations.c.last_message)
+_ABOUT = select(cases.c.id, conversations.c.customer_id, messages.c.author, IS_ANSWERED).select_from(
+    cases.outerjoin(conversations).outerjoin(messages, _LAST)
+)
 
 
 @dataclass(frozen=True)
 class Listed:
     case: StoredCase
     customer_id: str | None
-    customer_spoke_last: bool
+    is_customer_waiting: bool
 
 
 @dataclass(frozen=True)
@@ -61,13 +66,13 @@ def list_cases(connection: Connection, tenant: Tenant, staff: Staff, shelf: Shel
     else:
         query = CASES.where(*_open(tenant), *owned.get(shelf, [])).order_by(_URGENCY, cases.c.due_at, cases.c.id)
     found = [StoredCase(**row._asdict()) for row in connection.execute(query.limit(PAGE).offset((page - 1) * PAGE))]
-    last = (messages.c.conversation_id == conversations.c.id) & (messages.c.number == conversations.c.last_message)
-    heads = select(conversations.c.id, conversations.c.customer_id, messages.c.author).outerjoin(messages, last)
-    rows = connection.execute(heads.where(conversations.c.id.in_([each.conversation_id for each in found])))
-    about: dict[str | None, tuple[str | None, bool]] = {
-        row.id: (row.customer_id, row.author == "customer") for row in rows
-    }
-    return [Listed(each, *about.get(each.conversation_id, (None, False))) for each in found]
+    about = {row.id: row for row in connection.execute(_ABOUT.where(cases.c.id.in_([each.id for each in found])))}
+    return [_listed(each, about[each.id]) for each in found]
+
+
+def _listed(case: StoredCase, about: Row[*tuple[Any, ...]]) -> Listed:
+    """Outside a handoff the assistant still answers, so only a message that it left alone is waiting."""
+    return Listed(case, about.customer_id, not about.is_answered if case.is_handoff else about.author == "customer")
 
 
 def counts(connection: Connection, tenant: Tenant) -> Counts:

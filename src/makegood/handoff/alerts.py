@@ -5,9 +5,10 @@ from sqlalchemy import Connection, select
 from makegood.connectors.ports import Mail
 from makegood.connectors.slack import SlackWebhook
 from makegood.desk.cases import StoredCase, load_case
+from makegood.handoff.answered import IS_ANSWERED
 from makegood.handoff.briefing import particulars, title
 from makegood.handoff.errands import WEBHOOK
-from makegood.storage.tables.conversations import messages
+from makegood.storage.tables.work import cases
 from makegood.tenant import Tenant
 from makegood.work.jobs import Job
 
@@ -28,10 +29,5 @@ async def send_alert(tenant: Tenant, webhook: SlackWebhook | None, job: Job) -> 
 
 def _if_still_news(connection: Connection, tenant: Tenant, case_id: str, news: str) -> StoredCase | None:
     case = load_case(connection, tenant, case_id)
-    return None if case.closed_at or (news == "reply" and _is_answered(connection, case)) else case
-
-
-def _is_answered(connection: Connection, case: StoredCase) -> bool:
-    people = select(messages.c.author).filter_by(conversation_id=case.conversation_id)
-    last = people.where(messages.c.author != "assistant").order_by(messages.c.number.desc()).limit(1)
-    return bool(connection.scalar(last) == "staff")
+    is_answered = news == "reply" and connection.scalar(select(cases.c.id).where(cases.c.id == case_id, IS_ANSWERED))
+    return None if case.closed_at or is_answered else case

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, select, update
 
 from makegood.handoff import errands
+from makegood.handoff.answered import IS_ANSWERED
 from makegood.handoff.hours import after_working
 from makegood.storage.statements import insert_or_update
-from makegood.storage.tables.conversations import conversations, messages
 from makegood.storage.tables.handoff import case_reminders
 from makegood.storage.tables.work import cases
 from makegood.tenant import Tenant
@@ -19,12 +19,6 @@ _LOOK_EVERY = timedelta(minutes=1)
 # Keeps the transaction short after a long outage.
 _MOST_AT_ONCE = 100
 _REMIND = insert_or_update(case_reminders, {"remind_at": "excluded.remind_at"})
-_LAST_AUTHOR = (
-    select(messages.c.author)
-    .join_from(messages, conversations)
-    .where(conversations.c.id == cases.c.conversation_id, messages.c.number == conversations.c.last_message)
-    .scalar_subquery()
-)
 
 
 async def escalate_overdue(tenant: Tenant) -> datetime:
@@ -35,7 +29,7 @@ async def escalate_overdue(tenant: Tenant) -> datetime:
 def _escalate(connection: Connection, tenant: Tenant) -> int:
     now = tenant.now()
     overdue = connection.execute(
-        select(cases.c.id, cases.c.subject, cases.c.conversation_id, _LAST_AUTHOR.label("last_author"))
+        select(cases.c.id, cases.c.subject, cases.c.conversation_id, IS_ANSWERED)
         .outerjoin_from(cases, case_reminders)
         .where(cases.c.tenant == tenant.id, cases.c.closed_at.is_(None), cases.c.due_at <= now)
         .where(case_reminders.c.remind_at.is_(None) | (case_reminders.c.remind_at <= now))
@@ -46,8 +40,8 @@ def _escalate(connection: Connection, tenant: Tenant) -> int:
     remind_at = after_working(tenant.settings, now, answer_within(tenant, "normal"))
     for case in overdue:
         connection.execute(_REMIND, {"case_id": case.id, "remind_at": remind_at})
-        if case.subject == handoff_subject(case.conversation_id) and case.last_author == "staff":
-            continue  # it has been answered, and the next word is the customer's
+        if case.subject == handoff_subject(case.conversation_id) and case.is_answered:
+            continue
         connection.execute(update(cases).where(cases.c.id == case.id).values(priority="urgent"))
         errands.alert(connection, tenant, case.id, "overdue")
     return len(overdue)

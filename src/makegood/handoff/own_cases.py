@@ -10,8 +10,9 @@ from makegood.chat.sessions import Session
 from makegood.dialogue.reply import Moment, Phrase, Reply, phrase, reply
 from makegood.domain.messages import Content
 from makegood.handoff import errands
+from makegood.handoff.answered import IS_ANSWERED
 from makegood.handoff.events import AddedToCase
-from makegood.storage.tables.conversations import conversations, messages
+from makegood.storage.tables.conversations import conversations
 from makegood.storage.tables.desk import case_owners
 from makegood.storage.tables.work import cases
 from makegood.tenant import Tenant
@@ -26,13 +27,8 @@ Status = Literal["waiting", "in_progress", "answered", "closed"]
 _TOLD_OF = ("approval", "unknown_outcome", "refund_owed", "change_failed", "return_rejected", "return_after_expiry")
 _MOST_LISTED, _MOST_TOLD = 20, 3
 _OLDEST_GUEST_CHAT = timedelta(days=30)
-_LAST_AUTHOR = (
-    select(messages.c.author)
-    .where(messages.c.conversation_id == conversations.c.id, messages.c.number == conversations.c.last_message)
-    .scalar_subquery()
-)
 _CASES = (
-    select(cases, case_owners.c.owner, _LAST_AUTHOR.label("last_author"))
+    select(cases, case_owners.c.owner, IS_ANSWERED)
     .select_from(cases.join(conversations).outerjoin(case_owners))
     .where(cases.c.subject.startswith(handoff_subject("")) | cases.c.reason.in_(_TOLD_OF))
     .order_by(cases.c.closed_at.is_not(None), cases.c.created_at.desc())
@@ -64,7 +60,7 @@ def own_cases(connection: Connection, tenant: Tenant, session: Session, only: st
         query = query.where(table.guest_session == session.id, table.created_at > tenant.now() - _OLDEST_GUEST_CHAT)
     found = []
     for row in connection.execute(query.where(cases.c.id == only) if only else query):
-        status: Status = "answered" if row.last_author == "staff" else "in_progress" if row.owner else "waiting"
+        status: Status = "answered" if row.is_answered else "in_progress" if row.owner else "waiting"
         status = "closed" if row.closed_at else status
         found.append(
             OwnCase(row.id, row.conversation_id, row.order_id, row.action_id, status, row.created_at, row.due_at)
