@@ -132,7 +132,7 @@ async def test_a_corrected_reason_is_kept_beside_the_original(floor):
     assert (record.terms.reason, [each.reason for each in record.corrections]) == ("damaged", ["wrong_item"])
     assert floor.shop.card_refunds(order["id"]) == [12000]
     decided = [(entry.action, entry.detail) for entry in await audited(floor) if entry.subject == action_id]
-    assert decided == [("approval.correct", "damaged to wrong_item"), ("approval.approve", "refund, 12000 USD")]
+    assert decided == [("approval.correct", "damaged to wrong_item"), ("approval.approve", "refund, $120.00")]
 
 
 @pytest.mark.parametrize(

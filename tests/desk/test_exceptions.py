@@ -2,6 +2,7 @@ import asyncio
 
 from makegood.sandbox.records import line
 from tests.desk.console import sign_in
+from tests.handoff.desk import hand_back, handed_off
 from tests.shopfloor import on_both_databases
 
 THE_LAMP = {"line": "L1", "quantity": 1, "variant": ""}
@@ -111,3 +112,26 @@ async def test_the_outcome_is_told_only_to_whoever_the_order_belongs_to(floor):
 async def test_a_card_number_in_the_reason_is_not_kept(floor):
     record = await (await sign_in(floor)).exception(old_order(floor), amount="5", why="Paid by 4242 4242 4242 4242")
     assert "Paid by" in record.approval.note and "4242 4242" not in record.model_dump_json()
+
+
+async def test_an_exception_does_not_hide_the_conversation_in_which_the_customer_waits(floor):
+    manager, chat = await sign_in(floor), await handed_off(floor)
+    order = old_order(floor, chat.customer)
+    assert (await manager.exception(order, amount="5")).conversation_id == chat.id
+    await hand_back(chat)
+    assert (await manager.exception(order, amount="5")).conversation_id != chat.id
+
+
+async def test_goods_that_an_exception_sends_count_against_its_makers_limit(floor):
+    floor.shop.add_product("Shirt", 4000, size=["S", "M"])
+    move = {"action": "change_address", "line1": "9 Pine Rd", "city": "Salem", "country": "US"}
+    swap = {"action": "exchange", **THE_LAMP, "variant": "shirt-m"}
+    for limit, stage in ((None, "awaiting_approval"), ("39.99", "awaiting_approval"), (40, "succeeded")):
+        agent = await sign_in(floor, "agent", limit)
+        for form in (move, swap):
+            shirt = line("Shirt", 4000, options={"size": "S"})
+            order = floor.shop.add_order(floor.shop.add_customer(), shirt, state="pending")
+            record = await agent.exception(order, **form)
+            assert (record.stage, bool(order["changes"])) == (stage, stage == "succeeded")
+            if stage != "succeeded":
+                assert (await agent.decide(record.id, decision="approve")).status_code == 403

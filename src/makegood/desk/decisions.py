@@ -13,10 +13,14 @@ from makegood.actions.returns import goods_received
 from makegood.actions.transitions import commit_move, wake
 from makegood.audit import trail
 from makegood.chat.seen import forget_offer
+from makegood.chat.sessions import Session
+from makegood.chat.views import recent_conversations
 from makegood.desk.amounts import parse_amount
+from makegood.desk.cases import cases_of
 from makegood.desk.errors import BadInput, NotFound
 from makegood.desk.wording import money
 from makegood.domain.orders import Order, Units
+from makegood.domain.principal import Principal
 from makegood.domain.proposals import Proposal, Reason
 from makegood.domain.staff import Staff
 from makegood.storage.locks import lock
@@ -75,8 +79,15 @@ def make_exception(
     lock(connection, f"gate:{tenant.id}")
     if started := ledger.load(connection, tenant, proposal.id):  # the same form, sent twice
         return started
-    record = start_exception(connection, tenant, staff, order, proposal, conversation_id)
+    told_in = conversation_id or _waiting_in(connection, tenant, order.customer_id)
+    record = start_exception(connection, tenant, staff, order, proposal, told_in)
     return _recorded(connection, tenant, staff, "exception.start", record)
+
+
+def _waiting_in(connection: Connection, tenant: Tenant, customer_id: str | None) -> str | None:
+    """The widget shows a customer's newest conversation, so a new one would hide one in which they wait for us."""
+    newest = recent_conversations(connection, tenant, Session("", tenant.id, Principal(customer_id)))[:1]
+    return next((key for key in newest if any(not case.closed_at for case in cases_of(connection, key))), None)
 
 
 def inspect_return(
@@ -117,7 +128,7 @@ def settle(
         raise BadInput("Give the payment's reference, so that finance can find it.")
     act = settling.settle_debt if how in ("paid_outside", "not_owed") else settling.settle_unknown
     after = act(connection, tenant, staff, record, how in ("paid_outside", "found_done"), reference, note)
-    detail = f"{how}, {after.settlements[-1].amount} {after.terms.currency}"
+    detail = f"{how}, {money(after.settlements[-1].amount, after.terms.currency)}"
     trail.record(connection, tenant, staff.name, "ledger.settle", record.id, detail)
     return after
 
@@ -138,8 +149,6 @@ def _awaiting(connection: Connection, tenant: Tenant, action_id: str, fingerprin
 
 
 def _recorded(connection: Connection, tenant: Tenant, staff: Staff, action: str, record: ActionRecord) -> ActionRecord:
-    terms = record.terms
-    trail.record(
-        connection, tenant, staff.name, action, record.id, f"{terms.action}, {terms.exposure} {terms.currency}"
-    )
+    detail = f"{record.terms.action}, {money(record.terms.exposure, record.terms.currency)}"
+    trail.record(connection, tenant, staff.name, action, record.id, detail)
     return record
