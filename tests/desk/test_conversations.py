@@ -3,9 +3,11 @@ import re
 
 import pytest
 
+from makegood.dialogue import buttons
 from makegood.sandbox.records import line
 from makegood.work.cases import Case, handoff_subject, open_case
 from tests.desk.console import audited, awaiting_approval, sign_in
+from tests.handoff.desk import staff_says, start_recurring_work
 from tests.shopfloor import AGENT, MANAGER, bearer, on_both_databases
 
 
@@ -121,3 +123,28 @@ async def test_every_line_of_the_summary_points_to_something_on_the_timeline(flo
     assert all(f'id="event-{number}"' in timeline for each in summary for number in each["events"])
     for explained in ("corrected the order", "by pressing the button", "within the policy", "Card refund: confirmed"):
         assert explained in timeline
+
+
+async def test_a_conversation_names_its_customer_and_opens_without_the_store(floor):
+    agent, chat = await sign_in(floor, "agent"), await floor.chat(floor.shop.add_customer("Ada Quill"))
+    assert "<h1>Ada Quill" in await agent.page(f"/conversations/{chat.id}")
+    floor.shop.faults.store_down = True
+    assert f"<h1>Customer {chat.customer['id']}" in await agent.page(f"/conversations/{chat.id}")
+
+
+@on_both_databases
+async def test_only_a_person_answers_a_handoff_and_the_assistants_news_does_not_undo_that(floor):
+    async def seen():
+        [case] = (await floor.http.get("/v1/cases", headers=bearer(chat.token))).json()["cases"]
+        return "Customer is waiting" in await agent.page(""), case["status"]
+
+    agent, (chat, _) = await sign_in(floor, "agent"), await floor.confirmed_refund()
+    await chat.send(button=buttons.person().id)
+    assert await seen() == (True, "waiting")
+    await staff_says(chat, "It is on its way.")
+    await floor.work()
+    assert (await chat.read())["messages"][-1]["author"] == "assistant"
+    assert await seen() == (False, "answered")
+    await start_recurring_work(floor)
+    await floor.work(hours=25)
+    assert [case.priority for case in await floor.open_cases()] == ["normal"]

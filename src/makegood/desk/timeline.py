@@ -31,6 +31,8 @@ _SAYS = {
     "investigation_started": "The assistant began to look this up.",
     "investigation_ended": "The assistant finished looking it up.",
     "wrote_to_case": "The customer added this to one of their cases.",
+    "preference_set": "A preference was remembered.",
+    "preferences_forgotten": "The customer's preferences were forgotten, as they asked.",
     "handed_back": "{by} handed the conversation back to the assistant.",
     "case_claimed": "{by} claimed the case.",
 }

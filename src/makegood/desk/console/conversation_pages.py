@@ -1,5 +1,6 @@
 """One conversation: its timeline, and what a person can do in it."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from sqlalchemy import Connection
 from makegood.actions import ledger
 from makegood.channels.threads.thread import load_thread
 from makegood.chat.photos import load_photo
+from makegood.connectors.ports import Unavailable
 from makegood.desk import cases, conversations, reviews
 from makegood.desk.colleague import Colleague
 from makegood.desk.console.fields import Message, Short
@@ -19,6 +21,7 @@ from makegood.desk.console.shell import console_router, go_to, page
 from makegood.desk.errors import NotFound
 from makegood.desk.summary import summarise
 from makegood.desk.timeline import timeline
+from makegood.domain.orders import Customer
 from makegood.memory.preferences import contact_channel
 from makegood.tenant import Tenant
 from makegood.transcript.appending import topic_of
@@ -30,13 +33,16 @@ router = console_router()
 _LOOK_EVERY_S = 10
 # The browser then reconnects, which checks the session again.
 _STREAM_LIFETIME_S = 300
+# Staff need the page most when the store is down. It then shows the customer's id alone.
+_LOOK_UP_S = 1.0
 
 
 @router.get("/conversations/{conversation_id}")
 async def show_conversation(request: Request, me: Member, conversation_id: Id) -> Response:
     shown = await me.reads(_everything_about, conversation_id)
     await me.saw("conversation", conversation_id)
-    return await page(request, me, "conversation.html", sensitive=cases.SENSITIVE, **shown)
+    customer = await _customer(me.tenant, shown["conversation"].customer_id)
+    return await page(request, me, "conversation.html", sensitive=cases.SENSITIVE, customer=customer, **shown)
 
 
 @router.get("/conversations/{conversation_id}/changes")
@@ -93,6 +99,16 @@ def _everything_about(connection: Connection, tenant: Tenant, conversation_id: s
         "cases": cases.cases_of(connection, conversation_id),
         "verdict": reviews.verdict_on(connection, conversation_id),
     }
+
+
+async def _customer(tenant: Tenant, customer_id: str | None) -> Customer | None:
+    if tenant.store is None or customer_id is None:
+        return None
+    try:
+        async with asyncio.timeout(_LOOK_UP_S):
+            return await tenant.store.customer(customer_id)
+    except (Unavailable, TimeoutError):
+        return None
 
 
 async def _changes(me: Colleague, conversation_id: str) -> AsyncIterator[bytes]:

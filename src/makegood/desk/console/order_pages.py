@@ -80,5 +80,5 @@ async def _order_page(
         form=form,
         error=error,
         preview=shown,
-        within_limit=shown and await me.reads(is_within_limit, me.staff, shown.proposal.terms),
+        within_limit=shown and await me.reads(is_within_limit, me.staff, order, shown.proposal.terms),
     )

@@ -16,7 +16,8 @@ from makegood.desk.inbox import PAGE
 from makegood.domain.orders import Address
 from makegood.replies import local_forms
 
-_UNITS = (("d", timedelta(days=1)), ("h", timedelta(hours=1)), ("min", timedelta(minutes=1)))
+_MINUTE = timedelta(minutes=1)
+_UNITS = (("d", timedelta(days=1)), ("h", timedelta(hours=1)), ("min", _MINUTE))
 
 
 @cache
@@ -62,8 +63,9 @@ def _when(context: Context, at: datetime, form: str = "{0.day} {0:%b %Y, %H:%M}"
 @pass_context
 def _relative(context: Context, at: datetime) -> str:
     gap = at - context["now"]
+    whole = round(abs(gap) / _MINUTE) * _MINUTE  # or nearly an hour would be "60 min"
     for unit, length in _UNITS:
-        if abs(gap) >= length:
-            count = round(abs(gap) / length)
+        if whole >= length:
+            count = round(whole / length)
             return f"in {count} {unit}" if gap > timedelta() else f"{count} {unit} ago"
     return "now"

@@ -174,6 +174,9 @@ if (one(".toast")) {
   history.replaceState(null, "", location.pathname);
 }
 if (one("#scroller") && !location.hash) one("#scroller").scrollTop = one("#scroller").scrollHeight;
+// On a phone the places are one row, wider than the screen.
+const place = one(".rail [aria-current]");
+if (place) place.parentElement.scrollLeft = place.offsetLeft + place.offsetWidth / 2 - innerWidth / 2;
 showFieldsOfAction();
 follow();
 keepReadingNews();
