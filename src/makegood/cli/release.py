@@ -60,7 +60,11 @@ def list_releases(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = 
 
 
 @app.command()
-def activate(release: str, config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = None) -> None:
+def activate(
+    release: Annotated[str, typer.Argument(help="Its id, as `create` or `list` shows it.")],
+    config: ConfigOption = DEFAULT_CONFIG,
+    tenant: TenantOption = None,
+) -> None:
     """Make every replica use this release."""
     by = getpass.getuser()
     _for_tenant(config, tenant, lambda shop: shop.database.write(lambda c: switching.activate(c, shop, release, by)))

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, SecretStr, StringConstraints, model_validator
 
 from makegood.config.access import Email
-from makegood.config.services import Url
+from makegood.config.services import Port, Url
 from makegood.domain.value import Section
 
 
 class ImapSettings(Section):
     host: str
-    port: int = 993
+    port: Port = 993
     security: Literal["tls", "starttls", "none"] = "tls"
     username: str
     password: SecretStr

@@ -15,6 +15,8 @@ SECRETS_FILE = ".env"
 
 
 def load_config(path: Path) -> Config:
+    if not os.path.lexists(path):
+        raise ConfigError(f"{path}: there is no such file. `makegood init` writes one, and --config names another.")
     variables = _Variables(path.parent / SECRETS_FILE)
     data = variables.filled_in(read_toml(path), ())
     if variables.missing:

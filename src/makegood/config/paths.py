@@ -8,7 +8,10 @@ from pydantic import AfterValidator, ValidationInfo
 
 def _from_folder(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    try:
+        return folder / path.expanduser()
+    except RuntimeError:
+        raise ValueError("starts with a ~ that is nobody's home folder") from None
 
 
 def _source_from_folder(source: str, info: ValidationInfo) -> str:

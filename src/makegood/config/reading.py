@@ -1,17 +1,25 @@
 """Reads a TOML file into a typed model, with errors that name the file and the line or key."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+
+from makegood.config.mistakes import describe
 
 Model = TypeVar("Model", bound=BaseModel)
 
 # Far above any real settings file.
 _MAX_BYTES = 1_000_000
+# By what is on a line that is not TOML.
+_SLIPS = {
+    r"[=\[,]\s*[“”„‘’]": "Use straight quotes.",
+    r'=\s*\[?\s*"[^"]*\\': "Text with backslashes goes in single quotes.",
+    r"=\s*(True|False|TRUE|FALSE|yes|no)\s*(#|$)": "Write true or false.",
+}
 
 
 class ConfigError(Exception):
@@ -30,30 +38,23 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{path}: {error}") from error
+        raise ConfigError(f"{path}: {error}{_advice(text, str(error))}") from error
     except RecursionError as error:
         raise ConfigError(f"{path}: nested too deeply") from error
+
+
+def _advice(text: str, error: str) -> str:
+    at = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(at[1]) - 1] if at else ""
+    return next((f". {advice}" for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
 
 
 def validate(model: type[Model], data: Mapping[str, Any], path: Path) -> Model:
     try:
         return model.model_validate(data, context={"folder": path.resolve().parent})
     except ValidationError as error:
-        raise ConfigError("\n".join(f"{path}: {_describe(problem, data)}" for problem in error.errors())) from None
-
-
-def _describe(problem: ErrorDetails, data: Any) -> str:
-    keys = []
-    for position, part in enumerate(problem["loc"], 1):
-        # The path also names the member of a union that was tried, which is not a key in the file.
-        if isinstance(data, list) or (isinstance(data, dict) and part in data):
-            data = data[part]  # type: ignore[index]
-            keys.append(str(part))
-        elif position == len(problem["loc"]) and problem["type"] == "missing":
-            keys.append(str(part))
-    said = {"extra_forbidden": "unknown key", "missing": "is required"}.get(problem["type"], problem["msg"])
-    said = said.removeprefix("Value error, ")
-    return f"{'.'.join(keys)}: {said}" if keys else said
+        raise ConfigError("\n".join(f"{path}: {describe(each, data, model)}" for each in error.errors())) from None

@@ -7,6 +7,7 @@ from pydantic import Field, SecretStr, StringConstraints
 from makegood.domain.value import Section
 
 Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]+")]
+Port = Annotated[int, Field(ge=0, le=65535)]
 
 
 class HttpStoreSettings(Section):
@@ -39,7 +40,7 @@ class StripeSettings(Section):
 
 class SmtpSettings(Section):
     host: str
-    port: int = 587
+    port: Port = 587
     sender: str
     security: Literal["starttls", "tls", "none"] = "starttls"
     username: str | None = None
