@@ -43,6 +43,7 @@ async def test_a_restore_changes_nothing_unless_it_is_told_to_and_can_finish(sit
     assert stat.S_IMODE(site.file.stat().st_mode) == 0o600
     assert "exists already" in (await site.run("backup", site.file)).output
     assert "--replace" in (await site.run("restore", site.file)).output
+    assert f"{bad}: No such file" in (await site.run("restore", bad, "--replace")).output
     middle = len(whole) // 2
     for damaged in (b"", whole[:middle], whole[:middle] + b"overwritten" * 9 + whole[middle + 99 :]):
         bad.write_bytes(damaged)

@@ -147,6 +147,29 @@ def test_postgres_is_looked_at_but_not_migrated(postgres):
     assert problems({"database_url": postgres.url("no_such_database")}) == {"database_url"}
 
 
+def test_programs_that_could_not_back_postgres_up_are_warned_of(postgres, tmp_path, monkeypatch):
+    config = {"database_url": postgres.url(postgres.create_database())}
+    monkeypatch.setenv("PATH", str(postgres.binaries))
+    assert "ok backups" in doctor(config)[0]
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    (tmp_path / "pg_dump").write_text("#!/bin/sh\necho 'pg_dump (PostgreSQL) 9.6.24'")
+    (tmp_path / "pg_dump").chmod(0o700)
+    assert "pg_dump is older than the server" in doctor(config)[1]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "pg_restore is not on the PATH" in doctor(config)[1]
+
+
+def test_a_tenant_of_another_region_is_not_tried_from_here(sandbox):
+    regions = {"region": "us", "regions": {"eu": "https://eu.acme.example"}}
+    store = changed(sandbox.store_settings, token="wrong")
+    assert [problems(regions, region=home, store=store) for home in ("us", "eu")] == [{"store"}, set()]
+
+
+def test_a_secret_with_a_line_break_after_it_is_warned_of(monkeypatch):
+    monkeypatch.setenv("FROM_A_FILE", STRONG[::-1] + "\n")
+    assert "hash_secret: begins or ends with" in doctor(hash_secret="env:FROM_A_FILE")[1]
+
+
 def test_a_secret_used_twice_and_a_readable_secrets_file_are_warned_of():
     Path(".env").touch()
     Path(".env").chmod(0o644)

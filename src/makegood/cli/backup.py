@@ -18,6 +18,6 @@ def backup(
     """Copy the whole database into one file. The server may be running."""
     try:
         manifest = backups.back_up(load_config(config), file)
-    except (RecoveryError, OSError) as error:
+    except RecoveryError as error:
         sys.exit(f"No backup was made. {error}")
     typer.echo(f"{file} holds the database as of {manifest.taken_at.isoformat(timespec='seconds')}.")

@@ -39,7 +39,7 @@ def restore(
             backups.mark_restored(settings, as_of)
         else:
             raise typer.BadParameter("give either a file or --as-of")
-    except (RecoveryError, OSError) as error:
+    except RecoveryError as error:
         sys.exit(f"Nothing was restored. {error}")
     typer.echo(f"The database is as of {as_of.isoformat(timespec='seconds')}, and payments are paused.")
     typer.echo(

@@ -1,5 +1,7 @@
 """Taking a backup and restoring one, whichever the database."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import ClassVar, Protocol
@@ -26,6 +28,15 @@ class Storage(Protocol):
     def run(self, script: str) -> None: ...
 
 
+@contextmanager
+def _naming_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RecoveryError(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.") from error
+
+
+@_naming_files()
 def back_up(config: Config, path: Path) -> Manifest:
     if path.exists():
         raise RecoveryError(f"{path} exists already. Choose another name.")
@@ -40,6 +51,7 @@ def back_up(config: Config, path: Path) -> Manifest:
     return manifest
 
 
+@_naming_files()
 def restore(config: Config, path: Path, replace: bool) -> Manifest:
     storage = _storage(config)
     if storage.has_data() and not replace:
@@ -55,6 +67,7 @@ def restore(config: Config, path: Path, replace: bool) -> Manifest:
     return manifest
 
 
+@_naming_files()
 def mark_restored(config: Config, complete_until: datetime) -> None:
     """For a database that was put back by other means, such as a promoted standby."""
     if complete_until > datetime.now(UTC):

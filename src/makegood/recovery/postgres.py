@@ -1,6 +1,7 @@
 """Dumps and loads a PostgreSQL database with PostgreSQL's own programs."""
 
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -16,6 +17,7 @@ from makegood.recovery.archive import Kind, RecoveryError
 from makegood.storage.tables import all_tables
 
 _TABLES = "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema()"
+_VERSION = "SELECT current_setting('server_version_num')::integer / 10000"
 _OTHER_SESSIONS = """
 SELECT count(*) FROM pg_stat_activity
 WHERE datname = current_database() AND usename = current_user AND backend_type = 'client backend'
@@ -46,6 +48,14 @@ class PostgresServer:
 
     def has_data(self) -> bool:
         return self._count(_TABLES) > 0
+
+    def check_programs(self) -> None:
+        """Raises `RecoveryError` if a backup or a restore would, for want of them."""
+        pg_dump, *_ = map(_program, ("pg_dump", "pg_restore", "psql"))
+        said = subprocess.run([pg_dump, "--version"], capture_output=True, text=True, check=False).stdout
+        version, server = re.search(r"\d+", said), self._count(_VERSION)
+        if version is None or int(version[0]) < server:
+            raise RecoveryError(f"pg_dump is older than the server. Install PostgreSQL {server}'s client programs.")
 
     def dump(self, to: Path) -> None:
         self._call("pg_dump", "--format=custom", f"--file={to}", f"--dbname={self._address}")
@@ -91,15 +101,19 @@ class PostgresServer:
             raise RecoveryError(f"The database cannot be reached: {error}") from None
 
     def _call(self, name: str, *arguments: str) -> None:
-        if (program := shutil.which(name)) is None:
-            raise RecoveryError(
-                f"{name} is not on the PATH. Install PostgreSQL's client programs, no older than the server."
-            )
         environment = os.environ | ({"PGPASSWORD": self._password} if self._password else {})
-        command = [program, "--no-password", *arguments]
+        command = [_program(name), "--no-password", *arguments]
         ended = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
         if ended.returncode:
             raise RecoveryError(f"{name} failed: {ended.stderr.strip()}")
+
+
+def _program(name: str) -> str:
+    if (program := shutil.which(name)) is None:
+        raise RecoveryError(
+            f"{name} is not on the PATH. Install PostgreSQL's client programs, no older than the server."
+        )
+    return program
 
 
 def _adapt(script: Path, hold: str) -> None:

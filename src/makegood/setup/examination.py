@@ -7,9 +7,10 @@ from pathlib import Path
 
 from makegood.config.settings import Config, TenantSettings
 from makegood.setup.checks import channels, commerce, content, helpdesk, machine, mail, models, sign_in, tools
+from makegood.setup.checks.backups import check_backups
 from makegood.setup.checks.database import Stored, check_database
 from makegood.setup.checks.redis import check_redis
-from makegood.setup.findings import Finding
+from makegood.setup.findings import Finding, ok
 
 Check = AsyncIterator[Finding]
 
@@ -18,9 +19,14 @@ async def examine(config: Config, path: Path) -> list[Finding]:
     """The checks run together, so that several services that are down cost one wait."""
     database, stored = await asyncio.to_thread(check_database, config)
     findings = [*machine.check_secrets(config, path), database, machine.check_local_models()]
+    if database.status != "problem":
+        findings += await asyncio.to_thread(check_backups, config)
     findings += await check_redis(config)
     checks = [_collect("models", models.check_models(config.models, stored))]
     for key, tenant in config.tenants.items():
+        if home := config.homes_elsewhere.get(key):
+            findings.append(ok(f"tenants.{key}", f"it is served at {home}, so run doctor there"))
+            continue
         checks += [_collect(f"tenants.{key}", check) for check in _checks_of(key, tenant, stored)]
     return findings + [finding for found in await asyncio.gather(*checks) for finding in found]
 

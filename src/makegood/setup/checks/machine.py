@@ -14,11 +14,15 @@ from makegood.local_models.loading import model_folder, switched_off
 from makegood.setup.checks.folders import can_write_in
 from makegood.setup.findings import Finding, ok, problem, warning
 
+_STRAY_SPACE = "That counts as part of it. Unless it is meant to, remove it."
+
 
 def check_secrets(config: Config, path: Path) -> Iterator[Finding]:
     found = [problem(each.key, each.why, each.fix) for each in weaknesses(config)]
     uses = defaultdict(list)
     for secret in secrets_in(config):
+        if (text := secret.value.get_secret_value()) != text.strip():
+            found.append(warning(secret.key, "begins or ends with a space or a line break", _STRAY_SPACE))
         if secret.is_ours:
             uses[secret.value].append(secret.key)
     for first, *others in uses.values():
