@@ -9,7 +9,7 @@ from httptools import HttpResponseParser
 
 NO_REPLY = 0
 # Far beyond any reply that the server means to give.
-_PATIENCE_S = 60
+_PATIENCE_S = 60.0
 # Uvicorn and Sanic close a connection that has been idle for 5 s, and a request must not cross with that.
 _IDLE_S = 3
 # New connections now and then spread the load over a server's workers, as a proxy's do.
@@ -25,10 +25,10 @@ class _Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
 
-    async def exchange(self, request: bytes) -> tuple[int, bytes]:
+    async def exchange(self, request: bytes, patience_s: float) -> tuple[int, bytes]:
         loop = asyncio.get_running_loop()
         self._reply, self._body = loop.create_future(), b""
-        giving_up = loop.call_later(_PATIENCE_S, self.transport.abort)
+        giving_up = loop.call_later(patience_s, self.transport.abort)
         self.transport.write(request)
         try:
             return await self._reply
@@ -62,8 +62,8 @@ class _Connection(asyncio.Protocol):
 class Client:
     """Opens as many connections as there are requests under way."""
 
-    def __init__(self, port: int) -> None:
-        self._port = port
+    def __init__(self, port: int, patience_s: float = _PATIENCE_S) -> None:
+        self._port, self._patience_s = port, patience_s
         self._idle: list[_Connection] = []
 
     async def call(self, path: str, body: object = None, token: str | None = None) -> tuple[int, Any]:
@@ -81,7 +81,7 @@ class Client:
             connection = await self._connection()
         except ConnectionError:
             return NO_REPLY, b""
-        reply = await connection.exchange(head.encode() + body)
+        reply = await connection.exchange(head.encode() + body, self._patience_s)
         self._idle.append(connection)
         return reply
 

@@ -6,6 +6,7 @@ from makegood.bench.stage import Checks
 
 def describe(figures: Figures, checks: Checks) -> str:
     cpu, memory = figures.cpu_ms_per_turn, ", ".join(map(str, figures.peak_megabytes))
+    wrong = f"{checks.wrong_refunds} unpaid, repeated or wrong"
     rows = (
         f"{path:<16}{each.turns:>8}{each.p50_ms:>9.1f}{each.p95_ms:>9.1f}{each.p99_ms:>9.1f}"
         for path, each in figures.latency.items()
@@ -20,6 +21,6 @@ def describe(figures: Figures, checks: Checks) -> str:
         f"Peak memory     {memory} MB, by process",
         f"Messages        {figures.distinct_share:.0%} of those typed were distinct",
         f"Stored          {checks.acknowledged_turns} turns acknowledged, warm-up included; {checks.lost_turns} lost",
-        f"Refunds         {checks.confirmed_refunds} confirmed; {checks.wrong_refunds} unpaid, repeated or wrong",
+        f"Refunds         {checks.confirmed_refunds} confirmed, {checks.held_refunds} of them held for staff; {wrong}",
     )
     return "\n".join(lines)

@@ -27,6 +27,12 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def cpu_seconds(processes: Sequence[psutil.Process]) -> float:
+    """So far, with the system's time on their behalf and that of their children who have ended."""
+    times = (process.cpu_times() for process in processes)
+    return float(sum(each.user + each.system + each.children_user + each.children_system for each in times))
+
+
 class Server:
     """`with` starts it, and kills it at the end. `command` must take `--port`."""
 
@@ -65,14 +71,14 @@ class Server:
         """Gives the seconds since it was started."""
         with closing(Client(self.port)) as client:
             while (await client.fetch(path))[0] != HTTPStatus.OK:
-                self._check(self._started_at + PATIENCE_S)
+                self.require_running(self._started_at + PATIENCE_S)
                 await asyncio.sleep(_POLL_S)
         return time.monotonic() - self._started_at
 
     async def wait_until(self, is_done: Callable[[], object], poll_s: float = _POLL_S) -> None:
         deadline = time.monotonic() + PATIENCE_S
         while not is_done():
-            self._check(deadline)
+            self.require_running(deadline)
             await asyncio.sleep(poll_s)
 
     def processes(self) -> list[psutil.Process]:
@@ -81,12 +87,10 @@ class Server:
         return [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
 
     def cpu_s(self) -> float:
-        """Of all its processes so far, with the system's time on their behalf."""
-        self._check()
-        times = (process.cpu_times() for process in self.processes())
-        return float(sum(each.user + each.system + each.children_user + each.children_system for each in times))
+        self.require_running()
+        return cpu_seconds(self.processes())
 
-    def _check(self, deadline: float = float("inf")) -> None:
+    def require_running(self, deadline: float = float("inf")) -> None:
         if self.process.poll() is not None or time.monotonic() > deadline:
             tail = self.log.read_text("utf-8", "replace")[-_LOG_TAIL_CHARS:]
             raise BenchError(f"The server stopped working. Its log ends:\n{tail}")

@@ -24,7 +24,7 @@ class Shopper:
     def __init__(self, client: Client, visit: Visit) -> None:
         self.visit, self.conversation_id = visit, ""
         self.sent: list[Step] = []  # those acknowledged; each one's place is its message's id
-        self.owed: list[tuple[str, int]] = []  # the order and amount of each refund that they confirmed
+        self.owed: dict[str, tuple[str, int]] = {}  # the order and amount of each refund they confirmed, by proposal
         self._client, self._steps = client, deque(visit.steps)
         self._token: str | None = None
         self._buttons: list[str] = []
@@ -55,12 +55,24 @@ class Shopper:
         status, reply = await self._client.call(path, {"id": str(len(self.sent)), **said}, self._token)
         if reply is None:
             return status
-        if step.path == "confirmation":
-            offers = (each for each in self._proposals if each["status"] == "offered")
-            self.owed += [(each["order"], each["amount"]) for each in offers if each["action"] in _PAID_AT_ONCE]
+        self._note_consent(step, reply["state"]["proposals"])
         self.sent.append(self._steps.popleft())
         self._read(reply)
         return status
+
+    async def held_for_staff(self) -> list[str]:
+        """The proposals that the policy has left to a person."""
+        _, reply = await self._client.call(f"/v1/conversations/{self.conversation_id}", token=self._token)
+        proposals = reply["state"]["proposals"] if reply else ()
+        return [each["id"] for each in proposals if each["status"] == "awaiting_approval"]
+
+    def _note_consent(self, step: Step, proposals: list[dict[str, Any]]) -> None:
+        """A parting "okay, thanks" agrees too, if an offer happens to be open."""
+        taken_up = {each["id"] for each in proposals if each["status"] in ("processing", "succeeded")}
+        for offer in self._proposals:
+            is_agreed = step.path == "confirmation" or (step.path == "small talk" and offer["id"] in taken_up)
+            if is_agreed and offer["status"] == "offered" and offer["action"] in _PAID_AT_ONCE:
+                self.owed[offer["id"]] = offer["order"], offer["amount"]
 
     def _read(self, reply: dict[str, Any]) -> None:
         self._buttons = [button["id"] for message in reply["messages"] for button in message["buttons"]]

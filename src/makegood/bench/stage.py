@@ -4,7 +4,7 @@ import gc
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,12 +25,15 @@ from makegood.storage.opening import open_database
 from makegood.storage.tables.conversations import messages
 from makegood.storage.tables.work import jobs
 
+_STORED = select(messages.c.conversation_id, messages.c.client_id)
+
 
 @dataclass(frozen=True)
 class Checks:
     acknowledged_turns: int
     lost_turns: int
     confirmed_refunds: int
+    held_refunds: int  # left to staff by the policy, and so not to be paid
     wrong_refunds: int  # not paid, paid again, or paid with no confirmation
 
     @property
@@ -54,18 +57,19 @@ class Stage:
 
         await self.server.wait_until(is_idle)
 
-    def check(self) -> Checks:
-        """Kills the server first, so that a turn counts as stored only if it outlives that."""
+    async def check(self) -> Checks:
+        """Kills the server, so that a turn counts as stored only if it outlives that."""
+        # The refunds that the shop began with carry no metadata.
+        paid = Counter((r.payment.order_id, r.amount) for r in self.shop.processor.refunds.values() if r.metadata)
+        confirmed = {key: refund for each in self.shoppers for key, refund in each.owed.items()}
+        waiting = [each for each in self.shoppers if any(refund not in paid for refund in each.owed.values())]
+        held = {key for each in waiting for key in await each.held_for_staff()} & confirmed.keys()
+        owed = Counter(refund for key, refund in confirmed.items() if key not in held)
         self.server.kill()
         sent = {(each.conversation_id, str(number)) for each in self.shoppers for number in range(len(each.sent))}
         with self.engine.connect() as connection:
-            stored = {
-                tuple(row) for row in connection.execute(select(messages.c.conversation_id, messages.c.client_id))
-            }
-        owed = Counter(refund for each in self.shoppers for refund in each.owed)
-        # Those that the shop began with carry no metadata.
-        paid = Counter((r.payment.order_id, r.amount) for r in self.shop.processor.refunds.values() if r.metadata)
-        return Checks(len(sent), len(sent - stored), owed.total(), ((owed - paid) + (paid - owed)).total())
+            lost = sent.difference(map(tuple, connection.execute(_STORED)))
+        return Checks(len(sent), len(lost), len(confirmed), len(held), ((owed - paid) + (paid - owed)).total())
 
     def _newcomers(self, seed: int) -> Iterator[Shopper]:
         for visit in visits(self.shop, seed):
@@ -79,19 +83,25 @@ async def open_stage(
 ) -> AsyncIterator[Stage]:
     if database_url:
         _require_empty(database_url)
-    with tempfile.TemporaryDirectory(prefix="makegood-bench-") as name, Sandbox() as sandbox:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="makegood-bench-")))
+        sandbox = stack.enter_context(Sandbox())
         sandbox.stripe.key_lifetime_s = 0  # so that only the ledger prevents a second payment
-        folder = Path(name)
-        with Server.makegood(write_settings(folder, sandbox, database_url, **settings), workers) as server:
-            ready_s = await server.ready()
-            with (
-                closing(open_database(folder / "data", database_url)) as database,
-                closing(Client(server.port)) as client,
-            ):
-                stage = Stage(server, client, database.engine, sandbox.shop, seed, ready_s)
-                await stage.settle()
-                gc.freeze()  # a pause here would count as the server's latency
-                yield stage
+        server = stack.enter_context(
+            Server.makegood(write_settings(folder, sandbox, database_url, **settings), workers)
+        )
+        ready_s = await server.ready()
+        await server.wait_until(lambda: server.log.read_bytes().count(b'"ready"') >= workers)
+        database = stack.enter_context(closing(open_database(folder / "data", database_url)))
+        client = stack.enter_context(closing(Client(server.port)))
+        stage = Stage(server, client, database.engine, sandbox.shop, seed, ready_s)
+        await stage.settle()
+        gc.freeze()  # a pause here would count as the server's latency
+        try:
+            yield stage
+        except* BenchError as errors:
+            server.require_running()  # its log says more than a customer can
+            raise errors.exceptions[0] from None
 
 
 def _require_empty(database_url: str) -> None:

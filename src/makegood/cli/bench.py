@@ -37,7 +37,7 @@ def bench(
     async def measure() -> tuple[Figures, Checks]:
         async with open_stage(seed, workers, database_url) as stage:
             measured = flat_out(stage, users, seconds) if users else at_rate(stage, rate or _DEFAULT_RATE, seconds)
-            return await measured, stage.check()
+            return await measured, await stage.check()
 
     try:
         figures, checks = run(measure())

@@ -52,7 +52,7 @@ class Processor:
         raise Refused(404, "No such payment.", "resource_missing")
 
     def refunds_of(self, payment_id: str) -> list[Refund]:
-        return list(self._refunds_by_payment.get(payment_id, ()))
+        return [refund for refund in self._refunds_by_payment.get(payment_id, ()) if refund.id in self.refunds]
 
     def refundable(self, payment: Payment) -> int:
         taken = sum(refund.amount for refund in self.refunds_of(payment.id) if refund.status != "failed")
