@@ -214,6 +214,22 @@ def test_asking_again_after_a_refund_does_not_offer_the_item_that_is_left():
     assert (chat.offered[2], chat.statuses) == ({"L2": 1}, ["processing", "offered"])
 
 
+def test_a_no_after_a_yes_is_told_that_nothing_was_stopped():
+    chat = with_an_offer()
+    chat.yes()
+    chat.say(Decline())
+    assert (chat.keys, chat.statuses, bool(chat.button("human"))) == (["declined.confirmed"], ["processing"], True)
+    chat.say(Decline())
+    assert chat.keys == ["declined.nothing"]
+
+
+def test_asking_again_about_an_open_return_gives_its_label():
+    opened = {"id": "r", "status": "requested", "lines": [{"id": "L1", "quantity": 1}], "label_url": "https://x.test/l"}
+    chat = Chat(order("A", line("Rug"), returns=[opened]))
+    chat.say(*task("return", "A"))
+    assert "Your return label: https://x.test/l" in chat.text
+
+
 def test_a_wish_at_the_offer_of_a_return_makes_it_an_exchange():
     chat = Chat(order("A", coat("navy", "S")))
     chat.say(*task("return", "A", reason="wrong_size"))

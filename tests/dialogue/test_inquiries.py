@@ -30,10 +30,19 @@ def test_a_split_order_is_told_parcel_by_parcel_and_only_the_lost_one_refunded()
     parcels = [parcel("delivered", 1, "L1", tracking="ONE"), parcel("lost", 1, "L2", tracking="TWO")]
     chat = Chat(order("A", line("Rug"), line("Tray"), line("Cup"), state="lost", shipments=parcels))
     chat.say(SetOrder(("A",)))
-    _, rug, tray, cup = chat.text.splitlines()
+    _, rug, tray, cup, advice = chat.text.splitlines()
+    assert advice == "You can ask me for a refund."
     assert ("ONE" in rug, "TWO" in tray, "Cup: not shipped" in cup) == (True, True, True)
     chat.press(chat.button("Get a refund"))
     assert chat.offered == ("refund", "A", {"L2": 1})
+
+
+def test_the_status_of_a_lost_parcel_reports_its_refund_and_invites_no_second_one():
+    chat = Chat(order("A", line("Rug"), state="lost"))
+    chat.say(*task("refund", "A"))
+    chat.yes()
+    chat.say(*task("order_status", "A"))
+    assert "$12.00 is being processed" in chat.text and "ask me for a refund" not in chat.text
 
 
 def test_a_side_question_that_cannot_be_looked_up_returns_to_the_offer():

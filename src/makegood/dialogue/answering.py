@@ -6,7 +6,7 @@ from makegood.dialogue.commands import Reading
 from makegood.dialogue.consent import Consent
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.events import OfferConfirmed, OfferLapsed
-from makegood.dialogue.reply import Choice, reply
+from makegood.dialogue.reply import Choice, Reply, reply
 from makegood.dialogue.tasks import Task
 
 
@@ -59,7 +59,7 @@ def decline(draft: Draft) -> None:
         draft.end(state.task, "dropped")
         draft.say(reply("declined.task"))
     else:
-        draft.say(reply("declined.nothing"))
+        draft.say(_nothing_to_decline(draft))
         draft.excused = True
 
 
@@ -96,6 +96,15 @@ def _decline_offer(draft: Draft) -> None:
     draft.withdraw("declined")
     draft.say(reply("declined.offer"))
     draft.advanced = True
+
+
+def _nothing_to_decline(draft: Draft) -> Reply:
+    """An "all right" to a no that follows a yes would sound as if the action had been stopped."""
+    state, proposals = draft.state, draft.facts.proposals
+    follows_a_yes = state.recent_confirmed and state.asked is None and state.intent != "smalltalk"
+    if follows_a_yes and proposals and (order_id := proposals[-1].proposal.terms.order_id):
+        return reply("declined.confirmed", order=order_id).offering(buttons.person())
+    return reply("declined.nothing")
 
 
 def _stale(draft: Draft, proposal_id: str | None) -> None:

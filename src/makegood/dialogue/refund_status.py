@@ -35,12 +35,19 @@ def in_the_ledger(draft: Draft, order: Order | None) -> list[Phrase]:
     return [_from_ledger(each) for each in _refunds(draft, order)[:RECENT_ACTIONS]]
 
 
+def in_this_conversation(draft: Draft, order: Order) -> list[Phrase]:
+    """It takes no look-up."""
+    confirmed = (each for each in draft.facts.proposals if each.status not in ("offered", "withdrawn"))
+    return [_from_ledger(each) for each in confirmed if _pays_for(each, order)][-RECENT_ACTIONS:]
+
+
+def _pays_for(progress: Progress, order: Order | None) -> bool:
+    terms = progress.proposal.terms
+    return bool(terms.tenders) and (order is None or terms.order_id == order.id)
+
+
 def _refunds(draft: Draft, order: Order | None) -> list[Progress]:
-    return [
-        each
-        for each in draft.facts.get(MyActions())
-        if each.proposal.terms.tenders and (order is None or each.proposal.terms.order_id == order.id)
-    ]
+    return [each for each in draft.facts.get(MyActions()) if _pays_for(each, order)]
 
 
 def _told(news: Sequence[Phrase], order: Order | None) -> Reply:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from makegood.dialogue import buttons, describe, refund_status, variants
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.events import RequestRefused, TaskDeferred
-from makegood.dialogue.reply import Choice, Phrase, Reply, phrase, reply
+from makegood.dialogue.reply import Choice, Phrase, Reply, Verbatim, phrase, reply
 from makegood.dialogue.tasks import Asked, Task
 from makegood.domain.orders import Line, Order
 from makegood.domain.proposals import ProposedLine, Request
@@ -105,7 +105,9 @@ def _what_is_left(task: Task, refusal: Refusal) -> Task | None:
 
 def _advice(draft: Draft, task: Task, order: Order, refusal: Refusal) -> list[Phrase]:
     if refusal.code == "already_handled":
-        return refund_status.in_the_ledger(draft, order)
+        urls = (opened.label_url for opened in order.returns if opened.status == "requested")
+        labels = (phrase("notice.label", url=Verbatim(url)) for url in urls if url)
+        return [*refund_status.in_the_ledger(draft, order), *labels]
     if refusal.code != "already_shipped" or task.name != "cancel":
         return []
     if any(opened.status == "requested" for opened in order.returns):  # "cancel my return"

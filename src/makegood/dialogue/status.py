@@ -1,6 +1,6 @@
 """Where an order is, parcel by parcel, with the next useful step."""
 
-from makegood.dialogue import buttons, describe, outage
+from makegood.dialogue import buttons, describe, outage, refund_status
 from makegood.dialogue.draft import Draft
 from makegood.dialogue.facts import Facts
 from makegood.dialogue.reply import CardSketch, Choice, Phrase, Reply, phrase
@@ -8,6 +8,8 @@ from makegood.dialogue.tasks import Task
 from makegood.domain.delivery import overdue_at, whereabouts
 from makegood.domain.money import Money
 from makegood.domain.orders import Order, Shipment
+
+_GONE = {"lost", "overdue"}
 
 
 def report(draft: Draft, task: Task, order: Order) -> None:
@@ -21,10 +23,11 @@ def report(draft: Draft, task: Task, order: Order) -> None:
         lines.append(phrase("bullet", text=phrase("status.not_shipped", items=describe.titles(waiting))))
     if order.status == "pending" and order.address:
         lines.append(phrase("status.going_to", address=order.address))
+    stages, refunds = {_stage(each, facts) for each in shipments}, refund_status.in_this_conversation(draft, order)
+    lines += refunds or ([phrase("status.ask_for_refund")] if stages & _GONE else [])
     lines += outage.news_for(order, facts.conditions)
     key = "status.split" if split else "status.parcel" if shipments else f"status.{order.status}"
     values = {"order": order.id, "items": describe.titles(order.lines), "date": order.placed_at}
-    stages = {_stage(shipment, facts) for shipment in shipments}
     draft.say(Reply(key, values, tuple(lines), _next_steps(order, stages), _card(order, stages)))
     draft.end(task, "answered")
 
@@ -55,7 +58,7 @@ def _next_steps(order: Order, stages: set[str]) -> tuple[Choice, ...]:
         return buttons.start("change_address", order.id), buttons.start("cancel", order.id)
     if order.status == "cancelled":
         return (buttons.start("refund_status", order.id),)
-    if stages & {"lost", "overdue"}:
+    if stages & _GONE:
         return (buttons.start("refund", order.id, "not_received"),)
     if order.status == "delivered" or "delivered" in stages:
         not_here = buttons.start("refund", order.id, "not_received", label="not_here")
