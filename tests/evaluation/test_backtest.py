@@ -4,7 +4,7 @@ from makegood.actions.rulings import rulings_since
 from makegood.config.policy import load_policy
 from makegood.desk.exceptions import find_order
 from makegood.evaluation.backtest import backtest
-from makegood.evaluation.explaining import explain_order
+from makegood.evaluation.explaining import explain_order, in_short
 from makegood.privacy.erasure import erase_if_settled
 from makegood.sandbox.records import line
 
@@ -42,3 +42,22 @@ async def test_explain_gives_the_rule_for_each_story(open_shop):
     assert answers["Cancelling the order"] == "Refused. The order has already shipped."
     assert answers["Scarf (L1), damaged or wrong"].startswith("Refund $70.00, needs approval. The claim is within")
     assert answers["Scarf (L1), not wanted, or the wrong size"] == "Refused. The item was a final sale."
+
+
+async def test_a_drafts_transit_time_dates_a_parcel_that_was_left_to_a_person(floor, tmp_path):
+    chat = await floor.chat()
+    order = chat.buy(line("Glass Vase", 1500), state="in_transit")
+    order["shipments"][0].update(eta=None, shipped_at=(floor.clock() - timedelta(days=20)).isoformat())
+    await chat.say("the vase never arrived, I want my money back")
+    (tmp_path / "draft.toml").write_text("[delivery]\ntransit_days = 5")
+    draft, since = load_policy(tmp_path / "draft.toml"), floor.clock() - timedelta(days=1)
+    result = await floor.tenant.database.read(lambda c: backtest(rulings_since(c, floor.tenant, since), draft))
+    [change] = result.changes
+    assert in_short(change.was, "USD") == "Left to a person"
+    assert in_short(change.would_be, "USD") == "Refund $15.00, automatic"
+
+
+async def test_explain_says_once_what_holds_for_any_reason(floor):
+    order = floor.shop.add_order(floor.shop.add_customer(), line("Scarf", 7000), days=45)
+    answers = await explain_order(floor.tenant, await find_order(floor.tenant, order["id"]))
+    assert list(answers) == ["Cancelling the order", "Scarf (L1), for any reason"]

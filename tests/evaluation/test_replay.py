@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from makegood.cli import command_line
 from makegood.desk.saved_case import as_case
 from makegood.evaluation.case_files import read_cases
+from makegood.evaluation.reports import print_report
 from makegood.evaluation.stage import Candidate
 from makegood.evaluation.trial import evaluate
 from makegood.sandbox.records import line
@@ -88,6 +89,13 @@ async def test_a_saved_conversation_holds_no_person_and_replays_as_it_happened(o
     assert list(map(str, case.effects)) == [f"refund {order['id']} 120.00"]
     [run] = (await evaluate(Candidate(), [case], repeats=1, own_help=False)).runs
     assert (run.problems, len(run.transcript)) == ([], 3)
+
+
+async def test_a_known_gap_that_has_closed_is_pointed_out(tmp_path, capsys):
+    case = "name: hi\nknown_gap: once\nturns: [{say: get me an agent, expect: {handoff: any}}]"
+    (tmp_path / "cases.yaml").write_text(case)
+    print_report(await evaluate(Candidate(), read_cases([tmp_path]), repeats=1, own_help=False), None)
+    assert "remove its known_gap: hi" in capsys.readouterr().out
 
 
 @pytest.fixture(autouse=True)

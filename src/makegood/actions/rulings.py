@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from makegood.actions.history import read_history
 from makegood.actions.record import ActionRecord
+from makegood.domain.delivery import with_estimates
 from makegood.domain.evidence import Evidence
 from makegood.domain.policy.clearance import History
 from makegood.domain.policy.inquiry import Inquiry
@@ -35,7 +36,8 @@ class Ruling(Value):
     verdict: Verdict
 
     def under(self, policy: Policy) -> Verdict:
-        return verdict_on(Inquiry(self.request, self.evidence, policy, self.asked_at), self.history)
+        evidence = self.evidence.but(order=with_estimates(self.evidence.order, policy.delivery.transit_days))
+        return verdict_on(Inquiry(self.request, evidence, policy, self.asked_at), self.history)
 
 
 def keep_action(connection: Connection, tenant: Tenant, record: ActionRecord, evidence: Evidence) -> None:

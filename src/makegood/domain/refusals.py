@@ -34,7 +34,7 @@ RefusalCode = Literal[
     "unsupported",  # the connectors cannot do it
 ]
 
-_FOR_A_PERSON = {"unexplained_refund", "disputed", "payment_mismatch", "dates_unknown", "past_cut_off", "unsupported"}
+FOR_A_PERSON = {"unexplained_refund", "disputed", "payment_mismatch", "dates_unknown", "past_cut_off", "unsupported"}
 
 
 class Refusal(Value):
@@ -47,4 +47,4 @@ class Refusal(Value):
 
     @property
     def needs_person(self) -> bool:
-        return self.code in _FOR_A_PERSON
+        return self.code in FOR_A_PERSON

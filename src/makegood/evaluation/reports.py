@@ -11,6 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from makegood.evaluation.cases import Case
 from makegood.evaluation.measures import TITLES, Evaluation, Measures, shown
 from makegood.evaluation.splits import split_of
 from makegood.evaluation.trial import Comparison
@@ -42,6 +43,8 @@ def print_report(evaluation: Evaluation, comparison: Comparison | None) -> None:
         console.print(f"{label}: {run.case.name} ({run.case.source})", style=colour, soft_wrap=True)
         for problem in run.problems if run.fails_the_run else [run.case.known_gap]:
             console.print(f"    {problem}", soft_wrap=True)
+    for case in _closed_gaps(evaluation):
+        console.print(f"Passes now, so remove its known_gap: {case.name} ({case.source})", soft_wrap=True)
     console.print(measures_table(_side_by_side(evaluation, comparison), TITLES))
     for heading, groups in (("Language", evaluation.by_language), ("Intent", evaluation.by_intent)):
         table = Table(heading, "of", *(TITLES[name] for name in _BROKEN_DOWN), box=box.SIMPLE)
@@ -99,6 +102,13 @@ def as_html(evaluation: Evaluation, comparison: Comparison | None) -> str:
         titles=TITLES,
         shown=shown,
     )
+
+
+def _closed_gaps(evaluation: Evaluation) -> list[Case]:
+    """While a case is marked, its breaking again would fail nothing."""
+    failing = {run.case.name for run in evaluation.runs if run.problems}
+    marked = {run.case.name: run.case for run in evaluation.runs if run.case.known_gap}
+    return [case for name, case in marked.items() if name not in failing]
 
 
 def _side_by_side(evaluation: Evaluation, comparison: Comparison | None) -> dict[str, Measures]:
