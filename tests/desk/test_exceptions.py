@@ -135,3 +135,10 @@ async def test_goods_that_an_exception_sends_count_against_its_makers_limit(floo
             assert (record.stage, bool(order["changes"])) == (stage, stage == "succeeded")
             if stage != "succeeded":
                 assert (await agent.decide(record.id, decision="approve")).status_code == 403
+
+
+async def test_an_earlier_goodwill_amount_is_shown_as_taken_off_and_not_as_set_by_staff(floor):
+    manager, order = await sign_in(floor), old_order(floor, state="pending")
+    await manager.exception(order, amount="15")
+    shown = (await manager.post("/order", order=order["id"], why="Asked by phone", action="cancel")).text
+    assert "Already refunded</td><td>-$15.00" in shown and "Set by staff" not in shown

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 import structlog
@@ -68,13 +69,22 @@ def _client(settings: OidcSettings) -> Any:
     """A new one each time: sign-ins are rare, and so the provider's keys are never stale."""
     from authlib.integrations.starlette_client import OAuth  # slow to import, and many shops never need it
 
+    options = {"scope": " ".join(settings.scopes), "code_challenge_method": "S256"}
     return OAuth().register(
         "staff",
         client_id=settings.client_id,
         client_secret=settings.client_secret.get_secret_value(),
         server_metadata_url=f"{settings.issuer.rstrip('/')}/.well-known/openid-configuration",
-        client_kwargs={"scope": " ".join(settings.scopes), "code_challenge_method": "S256", "timeout": _TIMEOUT_S},
+        client_kwargs={**options, "timeout": _TIMEOUT_S, "verify": _trusted()},
     )
+
+
+@cache
+def _trusted() -> SSLContext:
+    """Each call would otherwise read every certificate again, on the event loop."""
+    from httpx2 import create_ssl_context
+
+    return create_ssl_context()
 
 
 @cache
