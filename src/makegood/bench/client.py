@@ -19,7 +19,7 @@ _REQUESTS_A_CONNECTION = 100
 class _Connection(asyncio.Protocol):
     def __init__(self) -> None:
         self.requests, self.used_at = 0, 0.0
-        self._parser, self._body = HttpResponseParser(self), b""  # type: ignore[arg-type]
+        self._parser, self._body = HttpResponseParser(self), b""
         self._reply: asyncio.Future[tuple[int, bytes]] | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:

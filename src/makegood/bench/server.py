@@ -84,7 +84,8 @@ class Server:
     def processes(self) -> list[psutil.Process]:
         if self.process.poll() is not None:
             return []
-        return [parent := psutil.Process(self.process.pid), *parent.children(recursive=True)]
+        parent = psutil.Process(self.process.pid)
+        return [parent, *parent.children(recursive=True)]
 
     def cpu_s(self) -> float:
         self.require_running()

@@ -1,0 +1,120 @@
+"""Whether a turn costs more late in a conversation, or in a database ten times the size, and what it stores.
+
+    python -m benchmarks.growth [--postgres] [--length 500] [--conversations 2000] [--turns 1500] [--json FILE]
+
+CPU is that of a real `makegood serve`. The JSON of a run on PostgreSQL is what benchmarks.capacity reads.
+"""
+
+import argparse
+import itertools
+import json
+from contextlib import nullcontext
+from pathlib import Path
+
+from sqlalchemy import text
+
+from benchmarks.copies import add_copy, keep_originals
+from benchmarks.footprint import USERS, Footprint
+from benchmarks.postgres import Postgres, throwaway_postgres
+from benchmarks.verdict import conclude
+from makegood.bench.running import warm_up
+from makegood.bench.shopper import Shopper
+from makegood.bench.stage import Stage, open_stage
+from makegood.bench.visits import Step, Visit
+from makegood.cli.options import run
+from makegood.sandbox.records import line
+
+SCRIPTS = {
+    "status and help": (Step("status", "Where is my order?"), Step("help", "How much is shipping?")),
+    "an offer every other turn": (Step("refund", "The vase came broken, refund it."), Step("no", button="decline:")),
+}
+# Turns 5 and 6 of many conversations take turns with one long one, so that a change in the machine's speed hits both.
+EARLY, ROUNDS, CONVERSATIONS_A_ROUND = 4, 5, 20
+# Two runs of the same work differ by up to a tenth.
+TOLERATED = 1.25
+# They would come round in one measurement and not the other.
+_PUT_OFF_SWEEPS = text("UPDATE jobs SET due_at = due_at * 2 WHERE key = 'recurring'")
+
+
+async def talker(stage: Stage, script: tuple[Step, ...], turns: int, more: int) -> Shopper:
+    """Has taken `turns`, and has `more` to take."""
+    order = stage.shop.add_order(stage.shop.add_customer(), line("Glass Vase", 1600), line("Oak Tray", 1400))
+    steps = tuple(itertools.islice(itertools.cycle(script), turns + more))
+    await (shopper := Shopper(stage.client, Visit(order["customer_id"], steps))).open()
+    await cpu_ms(stage, [shopper], turns)
+    return shopper
+
+
+async def cpu_ms(stage: Stage, shoppers: list[Shopper], turns: int) -> float:
+    before = stage.server.cpu_s()
+    for shopper, _ in itertools.product(shoppers, range(turns)):
+        in_script = shopper.next_step is shopper.visit.steps[len(shopper.sent)]
+        if not in_script or await shopper.take_turn() != 200:
+            raise RuntimeError(f"turn {len(shopper.sent) + 1} did not go as scripted")
+    return (stage.server.cpu_s() - before) * 1000
+
+
+async def early_and_late(stage: Stage, script: tuple[Step, ...], length: int) -> tuple[float, float]:
+    turns, early, late = CONVERSATIONS_A_ROUND * len(script), 0, 0
+    long = await talker(stage, script, length, ROUNDS * turns)
+    for _ in range(ROUNDS):
+        short = [await talker(stage, script, EARLY, len(script)) for _ in range(CONVERSATIONS_A_ROUND)]
+        early += await cpu_ms(stage, short, len(script))
+        late += await cpu_ms(stage, [long], turns)
+    return early / ROUNDS / turns, late / ROUNDS / turns
+
+
+async def by_size(footprint: Footprint, conversations: int, turns: int) -> dict[int, dict[str, float]]:
+    engine, numbers, sizes = footprint.stage.engine, itertools.count(), {}
+    with engine.begin() as connection:
+        keep_originals(connection)
+    for tenfold in (1, 10):
+        while (size := int(footprint.totals()["conversations"])) < tenfold * min(sizes, default=conversations):
+            with engine.begin() as connection:
+                add_copy(connection, next(numbers))
+        if footprint.postgres:
+            with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+                connection.exec_driver_sql("VACUUM ANALYZE")  # or it would do so by itself, while it is measured
+        sizes[size] = await footprint.of_a_turn(turns)
+    return sizes
+
+
+async def measure(options: argparse.Namespace, postgres: Postgres | None, url: str | None) -> dict:
+    async with open_stage(1, database_url=url) as stage:
+        with stage.engine.begin() as connection:
+            connection.execute(_PUT_OFF_SWEEPS)
+        await warm_up(stage.crowd, USERS)
+        first = await (footprint := Footprint(stage, postgres)).of_a_turn(options.turns)
+        (small, few), (large, many) = (await by_size(footprint, options.conversations, options.turns)).items()
+        cpu = {
+            f"{name.removesuffix('_cpu_ms')}, {small:,} and {large:,} conversations": (few[name], many[name])
+            for name in few
+            if name.endswith("_cpu_ms")
+        }
+        for name, script in SCRIPTS.items():
+            cpu[f"turn 5 and turn {options.length}, {name}"] = await early_and_late(stage, script, options.length)
+    # Sizes come from before the copies, which leave room in every page. CPU comes from the larger database.
+    return {"per_turn": first | {name: many[name] for name in many if name.endswith("_cpu_ms")}, "cpu_ms": cpu}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL of its own, in place of SQLite")
+    parser.add_argument("--length", type=int, default=500, help="turns in the long conversation; an even number")
+    parser.add_argument("--conversations", type=int, default=2000, help="in the smaller database")
+    parser.add_argument("--turns", type=int, default=1500, help="to measure at each size")
+    parser.add_argument("--json", type=Path, metavar="FILE")
+    options = parser.parse_args()
+    with throwaway_postgres() if options.postgres else nullcontext((None, None)) as database:
+        result = run(measure(options, *database))
+    if options.json:
+        options.json.write_text(json.dumps(result, indent=2))
+    each = result["per_turn"]
+    for name, amount in each.items():
+        print(f"{name:<20}{amount:>12,.2f} a turn{amount / each['conversations']:>12,.2f} a conversation")
+    compared = result["cpu_ms"].items()
+    conclude({f"CPU of {name}: {a:.1f} and {b:.1f} ms": b <= a * TOLERATED for name, (a, b) in compared})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""How often the bench's conversations would call a language model, and how much each call would send.
+
+    python -m benchmarks.model_use [--turns 1000] > FILE
+
+A real `makegood serve` calls a stand-in that finds nothing to say, so a reading never takes a second step. It prints
+the JSON that benchmarks.capacity reads.
+"""
+
+import argparse
+import json
+import statistics
+
+from benchmarks.model_server import is_for_wording, stand_in_model
+from makegood.bench.stage import open_stage
+from makegood.cli.options import run
+
+# So that no turn waits, and none goes without its call for lack of time.
+USERS = 2
+
+
+def sent_bytes(request: dict) -> int:
+    schema = json.dumps(request["response_format"]["json_schema"]["schema"])
+    return len("".join([schema, *(message["content"] for message in request["messages"])]).encode())
+
+
+def summary(requests: list[dict], turns: int) -> dict[str, float]:
+    return {
+        "calls_per_turn": round(len(requests) / turns, 3),
+        "input_bytes": round(statistics.mean(map(sent_bytes, requests))),
+        "most_output_tokens": max(request["max_tokens"] for request in requests),
+    }
+
+
+async def measure(turns: int) -> dict:
+    async with stand_in_model(refusing=False) as (models, requests), open_stage(1, models=models) as stage:
+        taken = len(await stage.crowd.keep_busy(USERS, most=turns))
+    return {
+        "read": summary([each for each in requests if not is_for_wording(each)], taken),
+        "answer": summary([each for each in requests if is_for_wording(each)], taken),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--turns", type=int, default=1000)
+    print(json.dumps(run(measure(parser.parse_args().turns)), indent=2))
+
+
+if __name__ == "__main__":
+    main()
