@@ -20,6 +20,7 @@ def record(opened, *kinds, closed=False):
         (["RESTOCKED"], False, ("requested", True)),
         (["RESTOCKED"], True, ("requested", True)),
         (["RESTOCKED", "MISSING"], True, ("requested", True)),
+        (["PROCESSING_REQUIRED", "RESTOCKED", "MISSING"], True, ("requested", True)),
         (["MISSING", "MISSING"], False, ("requested", True)),
     ],
 )

@@ -57,6 +57,15 @@ async def test_an_amount_set_by_staff_is_kept(shopify):
     assert (await shopify.commerce.quote(terms_for(order, amount=500), order)).amount == 500
 
 
+async def test_the_remainder_after_goodwill_is_never_above_shopifys_price(shopify):
+    order = await shopify.buy(line("Mug", 1000, quantity=2))
+    overpriced = [ProposedLine(id="L1", title="Mug", quantity=1, amount=600)]
+    within, above = (
+        terms_for(order, lines=overpriced, already_refunded=600 - amount, amount=amount) for amount in (500, 501)
+    )
+    assert (await shopify.commerce.quote(within, order), await shopify.commerce.quote(above, order)) == (within, None)
+
+
 async def test_what_shopify_cannot_do_gets_no_quote(shopify):
     shopify.shop.add_product("Shirt", 4400, size=["M", "L", "XL"])["variants"][2]["price"] = 4900
     plain, manual = await shopify.buy(SHIRT), await shopify.buy(gateway="manual")

@@ -61,9 +61,10 @@ def _shipment(fulfillment: nodes.Fulfillment) -> Shipment:
 def _return(opened: nodes.Return) -> Return:
     items, parcels = opened.return_line_items.nodes, opened.reverse_fulfillment_orders.nodes
     inspected = [each for parcel in parcels for line in parcel.line_items.nodes for each in line.dispositions]
-    arrived = sum(each.quantity for each in inspected if each.type != "MISSING")
+    all_seen = sum(each.quantity for each in inspected) >= sum(item.quantity for item in items)
+    none_missing = all(each.type != "MISSING" for each in inspected)
     # A shop that records no units says that they are back by closing the return.
-    is_back = arrived >= sum(item.quantity for item in items) if inspected else opened.status == "CLOSED"
+    is_back = all_seen and none_missing if inspected else opened.status == "CLOSED"
     labels = (delivery.label_url for parcel in parcels for delivery in parcel.reverse_deliveries.nodes)
     return Return(
         id=opened.id,

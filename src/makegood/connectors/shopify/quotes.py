@@ -70,8 +70,11 @@ async def _priced(client: Client, terms: Terms, order: Order, node: OrderNode) -
     reply = await client.query(_Reply, "SuggestedRefund", id=node.id, lines=lines, shipping=with_shipping)
     if (suggestion := reply.suggestion) is None:
         return None
-    is_set_by_staff = terms.amount != terms.goods + terms.shipping - terms.fee
-    if itemised and not is_set_by_staff and suggestion.amount_set.minor(currency) != terms.goods + terms.shipping:
+    price, our_price = suggestion.amount_set.minor(currency), terms.goods + terms.shipping
+    if itemised and terms.already_refunded and terms.amount > price:
+        return None
+    # An amount set by staff, or the remainder after one, does not follow from the price.
+    if itemised and terms.amount == our_price - terms.fee and price != our_price:
         terms = _repriced(terms, suggestion, order, node)
     # A manual method, such as a bank transfer, reports a refund as paid although no money moves.
     payments = [node.payments.get(tender.payment_id) for tender in terms.tenders]
