@@ -194,3 +194,20 @@ def test_a_summary_too_long_for_one_value_is_read_back_whole():
     summary = {"tenant": "acme", "lines": ",".join(f"L{number}:1:100" for number in range(200))}
     metadata = to_metadata("act_1", "act_1-pay1", summary) | {"ticket": "someone else's"}
     assert from_metadata(metadata) == summary | {"action_id": "act_1", "effect_key": "act_1-pay1"}
+
+
+async def test_the_remainder_after_goodwill_is_adopted_with_the_terms_that_were_agreed(site):
+    floor = await site.start()
+    await site.back_up()
+    chat = await floor.chat()
+    order = chat.buy(line("Glass Vase", 1800))
+    await (await sign_in(floor)).exception(order, amount="5")
+    await chat.say(CLAIM.format(**order))
+    await chat.press("confirm")
+    await floor.work()
+    original = await floor.record(chat.proposal["id"])
+
+    assert (await site.recover()).exit_code == 0
+    adopted = await site.floor.record(original.id)
+    assert (adopted.terms, adopted.consent.fingerprint) == (original.terms, adopted.terms.fingerprint)
+    assert site.shop.card_refunds(order["id"]) == [500, 1300]

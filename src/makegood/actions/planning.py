@@ -16,6 +16,7 @@ def summary(record: ActionRecord) -> dict[str, str]:
     """Enough to rebuild the record from the provider's copy, should the ledger be lost."""
     terms, consent, approval, decision = record.terms, record.consent, record.approval, record.decision
     assert consent is not None and decision is not None
+    deducted = f",already_refunded={terms.already_refunded}" if terms.already_refunded else ""
     return {
         "tenant": record.tenant,
         "customer": record.customer_id or "guest",
@@ -23,7 +24,7 @@ def summary(record: ActionRecord) -> dict[str, str]:
         "order": terms.order_id,
         "type": terms.action,
         "lines": ",".join(f"{line.id}:{line.quantity}:{line.amount}" for line in terms.lines),
-        "amounts": f"total={terms.amount},shipping={terms.shipping},fee={terms.fee}",
+        "amounts": f"total={terms.amount},shipping={terms.shipping},fee={terms.fee}{deducted}",
         "reason": terms.reason or "none",
         "policy": decision.policy,
         "decision": ",".join((decision.clearance.level, *decision.grounds)),

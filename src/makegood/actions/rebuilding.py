@@ -56,6 +56,7 @@ def _terms(summary: Mapping[str, str], evidence: Evidence) -> Terms:
             "lines": [_line(written, evidence) for written in summary.get("lines", "").split(",") if written],
             "shipping": amounts["shipping"],
             "fee": amounts["fee"],
+            "already_refunded": amounts.get("already_refunded", 0),
             "amount": amounts["total"],
         }
     )
