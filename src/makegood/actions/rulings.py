@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from makegood.actions.history import read_history
 from makegood.actions.record import ActionRecord
-from makegood.domain.delivery import with_estimates
+from makegood.domain.delivery import with_estimates, without_estimates
 from makegood.domain.evidence import Evidence
 from makegood.domain.policy.clearance import History
 from makegood.domain.policy.inquiry import Inquiry
@@ -34,9 +34,11 @@ class Ruling(Value):
     history: History
     asked_at: AwareDatetime
     verdict: Verdict
+    transit_days: int | None = None  # by which the evidence's missing delivery dates were estimated
 
     def under(self, policy: Policy) -> Verdict:
-        evidence = self.evidence.but(order=with_estimates(self.evidence.order, policy.delivery.transit_days))
+        as_the_store_gave_it = without_estimates(self.evidence.order, self.transit_days)
+        evidence = self.evidence.but(order=with_estimates(as_the_store_gave_it, policy.delivery.transit_days))
         return verdict_on(Inquiry(self.request, evidence, policy, self.asked_at), self.history)
 
 
@@ -80,6 +82,7 @@ def _keep(
         history=history,
         asked_at=inquiry.asked_at,
         verdict=verdict_on(inquiry, history),
+        transit_days=inquiry.policy.delivery.transit_days,
     )
     key = {"conversation_id": conversation_id, "subject": subject, "tenant": tenant.id}
     stored = ruling.model_dump_json(exclude_defaults=True)

@@ -21,6 +21,19 @@ def with_estimates(order: Order, transit_days: int | None) -> Order:
     return order.but(shipments=shipments)
 
 
+def without_estimates(order: Order, transit_days: int | None) -> Order:
+    """Undoes `with_estimates`. A carrier's own date that matches the estimate to the second is taken for one."""
+    if transit_days is None:
+        return order
+    shipments = tuple(
+        shipment.but(eta=None)
+        if shipment.shipped_at and shipment.eta == shipment.shipped_at + timedelta(days=transit_days)
+        else shipment
+        for shipment in order.shipments
+    )
+    return order.but(shipments=shipments)
+
+
 def overdue_at(shipment: Shipment, late_after_days: int) -> datetime | None:
     return shipment.eta + timedelta(days=late_after_days) if shipment.eta else None
 
