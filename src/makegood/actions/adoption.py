@@ -14,7 +14,7 @@ from makegood.actions.evidence import store_of
 from makegood.actions.forgotten import forgotten_on
 from makegood.actions.gate import APPROVAL
 from makegood.actions.rebuilding import NotAdoptable
-from makegood.actions.record import ActionRecord
+from makegood.actions.record import ENDED, ActionRecord
 from makegood.actions.reservations import AlreadyReserved
 from makegood.actions.transitions import Move, case_about, commit_move
 from makegood.connectors.keys import action_in
@@ -26,8 +26,7 @@ from makegood.storage.tables.ledger import actions
 from makegood.tenant import Tenant
 from makegood.work.cases import Case, open_case_once
 
-_MISMATCH = "ledger_mismatch"
-_ENDED = ("succeeded", "failed", "withdrawn", "rejected")
+MISMATCH = "ledger_mismatch"
 # A customer or a member of staff may move an action while it is being adopted, but not again and again.
 _ATTEMPTS = 3
 
@@ -56,7 +55,7 @@ def _orders_concerned(
     connection: Connection, tenant: Tenant, refunds: Sequence[ProviderRefund], since: datetime
 ) -> dict[str, list[ProviderRefund]]:
     """Those with a refund that the ledger lacks, and those with an action that the backup held unfinished."""
-    unfinished = actions.c.stage.not_in(_ENDED) | (actions.c.updated_at >= since)
+    unfinished = actions.c.stage.not_in(ENDED) | (actions.c.updated_at >= since)
     order_ids = select(actions.c.order_id).filter_by(tenant=tenant.id).where(unfinished, actions.c.order_id != "")
     by_order = defaultdict[str, list[ProviderRefund]](list, {each: [] for each in connection.scalars(order_ids)})
     for refund in sorted(refunds, key=lambda refund: refund.created_at):
@@ -123,7 +122,7 @@ def _open_cases(connection: Connection, tenant: Tenant, order_id: str, left: dic
     for action_id, why in left.items():
         detail = f"not_adopted: {action_id}: {why}"
         open_case_once(
-            connection, tenant, Case(f"restore:{action_id}", _MISMATCH, "urgent", None, None, order_id, detail)
+            connection, tenant, Case(f"restore:{action_id}", MISMATCH, "urgent", None, None, order_id, detail)
         )
 
 
@@ -137,6 +136,6 @@ def _set_tool_calls_aside(connection: Connection, tenant: Tenant, adoption: Adop
     for record in map(ActionRecord.model_validate_json, connection.scalars(waiting).all()):
         if record.terms.call and all(effect.state == "planned" for effect in record.effects):
             why = adoption.left[record.id] = "this tool may have been called after the backup"
-            case = case_about(record, _MISMATCH, "urgent", f"not_adopted: {why}")
+            case = case_about(record, MISMATCH, "urgent", f"not_adopted: {why}")
             withdrawn = record.but(stage="withdrawn", effects=(), deadline=None)
             commit_move(connection, tenant, record, Move(withdrawn, [], ["not_adopted"], case, [APPROVAL]))

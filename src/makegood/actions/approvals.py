@@ -5,6 +5,7 @@ from sqlalchemy import Connection
 from makegood.actions import ledger
 from makegood.actions.gate import APPROVAL
 from makegood.actions.history import remember_refusal
+from makegood.actions.outcomes import REFUND_OWED
 from makegood.actions.record import ActionRecord, Approval, Correction
 from makegood.actions.transitions import Move, case_about, commit_move, notice, wake
 from makegood.domain.money import Money
@@ -94,7 +95,7 @@ def reject(connection: Connection, tenant: Tenant, staff: Staff, record: ActionR
         stage="rejected", deadline=None, reservation=record.reservation if owed else None, rejection=note
     )
     told = notice("refund_referred", record, owed=record.unpaid) if owed else notice("rejected", record)
-    case = case_about(record, "refund_owed", detail="rejected") if owed else None
+    case = case_about(record, REFUND_OWED, detail="rejected") if owed else None
     rejected = commit_move(connection, tenant, record, Move(after, [told], ["rejected"], case, [APPROVAL], staff.name))
     remember_refusal(connection, tenant, record.terms.order_id, [line.id for line in record.terms.lines], REJECTED)
     return rejected

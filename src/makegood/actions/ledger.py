@@ -20,6 +20,8 @@ _BY_ID = _RECORDS.where(actions.c.id == bindparam("id"))
 # An offer holds a reservation only when staff have lowered it.
 _PAST_A_FIRST_OFFER = (actions.c.stage != "offered") | actions.c.counted_at.is_not(None)
 _ON_ORDER = _RECORDS.where(actions.c.order_id == bindparam("order"), _PAST_A_FIRST_OFFER).order_by(actions.c.id)
+# Every quote reads these, and an order's declined offers have no bound.
+_RESERVED_ON_ORDER = _ON_ORDER.where(actions.c.counted_at.is_not(None))
 _IN_CONVERSATION = (
     select(actions.c.record)
     .where(actions.c.conversation_id == bindparam("conversation"))
@@ -77,8 +79,8 @@ def on_order(connection: Connection, tenant: Tenant, order_id: str) -> list[Acti
 
 
 def holdings(connection: Connection, tenant: Tenant, order_id: str, but_for: str | None = None) -> tuple[Holding, ...]:
-    records = on_order(connection, tenant, order_id)
-    return tuple(record.holding() for record in records if record.reservation and record.id != but_for)
+    records = _read(connection, _RESERVED_ON_ORDER, t=tenant.id, order=order_id)
+    return tuple(record.holding() for record in records if record.id != but_for)
 
 
 def in_stage(connection: Connection, tenant: Tenant, stage: Stage, most: int) -> list[ActionRecord]:

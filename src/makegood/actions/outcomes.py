@@ -11,6 +11,7 @@ from makegood.work.cases import Case
 
 UNKNOWN_OUTCOME = "unknown_outcome"
 STUCK = "stuck"
+REFUND_OWED = "refund_owed"
 _FINISHED = ("done", "failed")
 # An order that changes under us this often is one for a person to look at.
 _MOST_CONFLICTS = 8
@@ -107,5 +108,5 @@ def _notices(before: ActionRecord, after: ActionRecord, effect: Effect, outcome:
 def _case(record: ActionRecord, effect: Effect, state: EffectState, outcome: Outcome) -> Case | None:
     if state != "failed":
         return None
-    reason = {"change": "change_failed", "payment": "refund_owed", "record": "refund_not_recorded"}[effect.role]
+    reason = {"change": "change_failed", "payment": REFUND_OWED, "record": "refund_not_recorded"}[effect.role]
     return case_about(record, reason, detail=f"{effect.kind}: {outcome.detail}")

@@ -9,7 +9,7 @@ from typing import Literal
 from sqlalchemy import Connection, select
 
 from makegood.actions import ledger
-from makegood.actions.adoption import Adoption, adopt
+from makegood.actions.adoption import MISMATCH, Adoption, adopt
 from makegood.actions.evidence import store_of
 from makegood.actions.record import ActionRecord
 from makegood.actions.restore_hold import gap_since, release
@@ -116,7 +116,7 @@ def _act_on(connection: Connection, tenant: Tenant, findings: Sequence[Finding],
         if finding.needs_person:
             about = {"action_id": finding.action_id, "order_id": finding.order_id}
             detail = f"{finding.kind}: {finding.reference}"
-            case = Case(f"mismatch:{detail}", "ledger_mismatch", "urgent", None, detail=detail, **about)
+            case = Case(f"mismatch:{detail}", MISMATCH, "urgent", None, detail=detail, **about)
             open_case_once(connection, tenant, case)
         elif finding.action_id:
             wake(connection, tenant, finding.action_id)

@@ -25,6 +25,7 @@ Stage = Literal[
     "withdrawn",
     "rejected",
 ]
+ENDED: tuple[Stage, ...] = ("succeeded", "failed", "withdrawn", "rejected")
 STATUS_OF: dict[Stage, Status] = {
     "offered": "offered",
     "confirmed": "processing",

@@ -12,7 +12,7 @@ from makegood.tenant import Tenant
 
 # The store's webhook is quicker, when it comes.
 _POLL = timedelta(hours=6)
-_UNCLEAR = "return_unclear"
+RETURN_UNCLEAR = "return_unclear"
 
 
 async def await_goods(tenant: Tenant, record: ActionRecord) -> datetime:
@@ -23,7 +23,7 @@ async def await_goods(tenant: Tenant, record: ActionRecord) -> datetime:
         await make_move(tenant, record, goods_received(record, sent.lines))
         return tenant.now()
     is_due = record.deadline is None or read_at >= record.deadline
-    if (sent and sent.incomplete) or (order is None and is_due) or _UNCLEAR in record.told:
+    if (sent and sent.incomplete) or (order is None and is_due) or RETURN_UNCLEAR in record.told:
         return await _leave_to_a_person(tenant, record)
     if record.deadline and not is_due:
         return min(tenant.now() + _POLL, record.deadline)
@@ -34,9 +34,9 @@ async def await_goods(tenant: Tenant, record: ActionRecord) -> datetime:
 
 async def _leave_to_a_person(tenant: Tenant, record: ActionRecord) -> datetime:
     """Money may be owed for what did come, so it no longer expires."""
-    if _UNCLEAR not in record.told:
-        after = record.but(told=record.told | {_UNCLEAR})
-        await make_move(tenant, record, Move(after, reasons=[_UNCLEAR], opens=case_about(record, _UNCLEAR, "normal")))
+    if RETURN_UNCLEAR not in record.told:
+        after, case = record.but(told=record.told | {RETURN_UNCLEAR}), case_about(record, RETURN_UNCLEAR, "normal")
+        await make_move(tenant, record, Move(after, reasons=[RETURN_UNCLEAR], opens=case))
     return tenant.now() + _POLL
 
 
@@ -58,9 +58,9 @@ def goods_received(record: ActionRecord, passed: Sequence[Units], by: str | None
     if not terms.lines:
         case = case_about(record, "return_rejected", "normal")
         rejected = after.but(stage="rejected", reservation=None)
-        return Move(rejected, [notice("return_rejected", record)], ["return_rejected"], case, [_UNCLEAR], by)
+        return Move(rejected, [notice("return_rejected", record)], ["return_rejected"], case, [RETURN_UNCLEAR], by)
     after = after.but(stage="confirmed", reduced_terms=None if terms == record.proposal.terms else terms)
     if reserved := record.reservation:
         units = {line.id: reserved.units[line.id][: line.quantity] for line in terms.lines}
         after = after.but(reservation=reserved.but(units=units, tenders=terms.tenders))
-    return Move(after, [notice("return_received", after)], ["return_received"], closes=[_UNCLEAR], by=by)
+    return Move(after, [notice("return_received", after)], ["return_received"], closes=[RETURN_UNCLEAR], by=by)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from makegood.actions.evidence import reread_evidence
 from makegood.actions.gate import pass_gate
+from makegood.actions.outcomes import REFUND_OWED
 from makegood.actions.quoting import assess_with_store
 from makegood.actions.record import ActionRecord
 from makegood.actions.transitions import Move, case_about, make_move, notice
@@ -74,6 +75,6 @@ def _refer(record: ActionRecord, refusal: Refusal | None, evidence: Evidence | N
         record.but(stage="failed"),
         [notice("refund_referred", record, refusal=refusal, owed=record.unpaid)],
         [code],
-        opens=case_about(record, "refund_owed", detail=code),
+        opens=case_about(record, REFUND_OWED, detail=code),
         evidence=evidence,
     )

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from makegood.actions.approvals import NotPermitted
 from makegood.actions.ledger import Stale
-from makegood.actions.outcomes import UNKNOWN_OUTCOME, after_outcome
+from makegood.actions.outcomes import REFUND_OWED, UNKNOWN_OUTCOME, after_outcome
 from makegood.actions.record import ActionRecord, Settlement
 from makegood.actions.transitions import Move, commit_move, wake
 from makegood.dialogue.reply import reply
@@ -50,7 +50,7 @@ def settle_debt(
     after = record.but(settlements=(*record.settlements, settlement))
     if not paid:
         after = after.but(reservation=record.reservation.but(tenders=_kept(record, amount)))
-    move = Move(after, reasons=[settlement.how], closes=["refund_owed"], by=staff.name)
+    move = Move(after, reasons=[settlement.how], closes=[REFUND_OWED], by=staff.name)
     after = commit_move(connection, tenant, record, move)
     conversation = lock_conversation(connection, tenant, record.conversation_id)
     told = reply(f"desk.{settlement.how}", order=record.terms.order_id, amount=owed)
@@ -76,11 +76,8 @@ def settle_unknown(
     # A refund is watched by the provider's own id, or else by its key. What was typed may be a bank's number.
     named = reference if reference and effect.role != "payment" else None
     outcome = Outcome(result="done" if done else "failed", reference=named, detail="checked by hand")
-    noted, certain = (
-        record.but(settlements=(*record.settlements, settlement)),
-        effect.but(in_doubt=False),
-    )
-    move = after_outcome(noted, certain, outcome, tenant.policy, tenant.now())
+    noted = record.but(settlements=(*record.settlements, settlement))
+    move = after_outcome(noted, effect.but(in_doubt=False), outcome, tenant.policy, tenant.now())
     after = commit_move(connection, tenant, record, replace(move, reasons=[settlement.how], by=staff.name))
     wake(connection, tenant, record.id)
     return after

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from makegood.actions import ledger
 from makegood.actions.record import ActionRecord
+from makegood.config.handoff import Priority
 from makegood.dialogue.events import Event, ProposalMoved
 from makegood.dialogue.notices import reply_for
 from makegood.dialogue.offers import in_short
@@ -19,7 +20,7 @@ from makegood.replies.catalogue import render
 from makegood.tenant import Tenant
 from makegood.transcript.appending import append
 from makegood.transcript.conversations import lock_conversation
-from makegood.work.cases import Case, Priority, close_case, open_case
+from makegood.work.cases import Case, close_case, open_case
 from makegood.work.jobs import schedule
 
 ADVANCE = "advance"

@@ -12,8 +12,6 @@ from makegood.storage.statements import insert_or_update
 from makegood.storage.tables.work import cases
 from makegood.tenant import Tenant
 
-__all__ = ["Priority"]
-
 STAFF_JOINED = "staff_joined"
 PRIORITIES: tuple[Priority, ...] = ("urgent", "high", "normal")
 

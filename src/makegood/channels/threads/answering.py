@@ -44,7 +44,7 @@ def place(
             photo_ids.append(store_photo(connection, tenant, thread.id, jpeg))
         except BadPhoto:
             unread = "photo"
-    kept = said.model_copy(update={"jpegs": (), "media_id": None, "photo_ids": tuple(photo_ids), "unread": unread})
+    kept = said.but(jpegs=(), media_id=None, photo_ids=tuple(photo_ids), unread=unread)
     placed = replace(arrival, said=kept, conversation_id=thread.id)
     arrivals.note_placed(connection, placed)
     latest = {"address": said.address, "last_mail_id": said.mail_id}

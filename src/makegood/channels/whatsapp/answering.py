@@ -54,8 +54,8 @@ async def _with_its_photo(whatsapp: WhatsApp, arrival: Arrival, may_wait: bool) 
     except (Fault, BadPhoto) as error:
         if isinstance(error, Fault) and error.result != "failed" and may_wait:
             raise
-        return replace(arrival, said=arrival.said.model_copy(update={"unread": "photo"}))
-    return replace(arrival, said=arrival.said.model_copy(update={"jpegs": (jpeg,)}))
+        return replace(arrival, said=arrival.said.but(unread="photo"))
+    return replace(arrival, said=arrival.said.but(jpegs=(jpeg,)))
 
 
 def _prepare(

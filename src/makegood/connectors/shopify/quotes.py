@@ -60,7 +60,7 @@ async def _even_swap(reads: Reads, terms: Terms, node: OrderNode) -> Terms | Non
             return None
         if variant.price * item.quantity != item.original_total_set.minor(node.currency):
             return None
-    return terms.model_copy(update={"price_difference": 0, "amount": 0})
+    return terms.but(price_difference=0, amount=0)
 
 
 async def _priced(client: Client, terms: Terms, order: Order, node: OrderNode) -> Terms | None:
@@ -90,10 +90,10 @@ def _repriced(terms: Terms, suggestion: _Suggestion, order: Order, node: OrderNo
     tax = 0 if node.taxes_included else suggestion.shipping_tax.minor(currency)
     shipping = min(total, suggestion.shipping.minor(currency) + tax) if terms.lines else total
     shares = allocate(total - shipping, [line.amount or 1 for line in terms.lines])
-    lines = tuple(line.model_copy(update={"amount": share}) for line, share in zip(terms.lines, shares, strict=True))
+    lines = tuple(line.but(amount=share) for line, share in zip(terms.lines, shares, strict=True))
     amount = max(0, total - terms.fee)
     tenders = _tenders(amount, suggestion, order)
-    return terms.model_copy(update={"lines": lines, "shipping": shipping, "amount": amount, "tenders": tenders})
+    return terms.but(lines=lines, shipping=shipping, amount=amount, tenders=tenders)
 
 
 def _tenders(amount: int, suggestion: _Suggestion, order: Order) -> tuple[Tender, ...]:

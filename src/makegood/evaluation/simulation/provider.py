@@ -112,7 +112,7 @@ class SimulatedProvider:
         return refund
 
     def _settle(self, refund: ProviderRefund, payout: Payout, status: Status) -> None:
-        self._refunds[refund.id] = refund.model_copy(update={"status": status})
+        self._refunds[refund.id] = refund.but(status=status)
         self._stamp(payout, status)
         self._wire.webhook(Hint(payment_ids=(refund.payment_id,)))
 

@@ -64,7 +64,7 @@ class SimulatedStore:
         return self._update(order, {**self._consequences(order, change, origin), "changes": applied})
 
     def _update(self, order: Order, changes: Mapping[str, object]) -> Order:
-        self.books[order.id] = order.model_copy(update={**changes, "version": order.version + 1})
+        self.books[order.id] = order.but(**changes, version=order.version + 1)
         return self.books[order.id]
 
     def _enter_in_journal(self, order: Order, change: Mapping[str, Any], origin: Origin) -> None:
@@ -115,10 +115,7 @@ class SimulatedStore:
 
 
 def with_refunded(order: Order, more: Mapping[str, int]) -> tuple[Line, ...]:
-    return tuple(
-        line.model_copy(update={"refunded_quantity": line.refunded_quantity + more.get(line.id, 0)})
-        for line in order.lines
-    )
+    return tuple(line.but(refunded_quantity=line.refunded_quantity + more.get(line.id, 0)) for line in order.lines)
 
 
 def _by_title(order: Order, units: Sequence[Units]) -> dict[str, int]:
@@ -138,8 +135,8 @@ def _exchanged(order: Order, named: Mapping[str, Any]) -> dict[str, object]:
         count = swap["quantity"]
         swapped = {"variant_id": new.id, "options": new.options, "quantity": count, "total": new.price * count}
         if kept := line.quantity - count:
-            lines.append(line.model_copy(update={"quantity": kept, "total": line.total * kept // line.quantity}))
+            lines.append(line.but(quantity=kept, total=line.total * kept // line.quantity))
             swapped |= {"id": f"{line.id}x{order.version}", "refunded_quantity": 0}
-        lines.append(line.model_copy(update=swapped))
+        lines.append(line.but(**swapped))
     line_ids = tuple(line.id for line in lines)
-    return {"lines": tuple(lines), "shipments": tuple(s.model_copy(update={"line_ids": line_ids}) for s in shipments)}
+    return {"lines": tuple(lines), "shipments": tuple(s.but(line_ids=line_ids) for s in shipments)}

@@ -55,7 +55,7 @@ class Upsets:
 
     def _cut_price(self, order: Order) -> None:
         title = self._chaos.random.choice(order.lines).title
-        lines = (x.model_copy(update={"total": x.total - 50 * x.quantity * (x.title == title)}) for x in order.lines)
+        lines = (x.but(total=x.total - 50 * x.quantity * (x.title == title)) for x in order.lines)
         self._store.edit(order.id, lines=tuple(lines))
         self._journal.upsets.append(Upset(order.id, "price_cut", self._chaos.clock.seconds, title))
 
