@@ -33,6 +33,8 @@ def masked(text, language="en"):
         ("my name is priya raman and it broke", ["priya", "raman"]),
         ("It was a gift for Thaddeus, ask Mr Okonkwo", ["thaddeus", "okonkwo"]),
         ("Ingrid Solberg signed for it. Thanks, Wendeline", ["ingrid", "solberg", "wendeline"]),
+        ("it was left with priya raman next door", ["priya", "raman"]),
+        ("miguel signed for it, ask hannah o'brien or JÜRGEN", ["miguel", "hannah", "brien", "jürgen"]),
         ("see https://track.example/u/88ab?who=me", ["track.example"]),
     ],
 )
@@ -60,6 +62,7 @@ def test_in_every_language(language, text, private):
         "the Nordic Desk Lamp in 100234567 flickers, and the Mug in zx82 too",
         "I paid $129.99 for 2 of them on 2026-12-01, in size 42",
         "It came on Tuesday with UPS, 3 days late, and I am not happy",
+        "the Mug from ZX-82, the one from zx 82, and a hat from ABC-17 or from QQ12",
         "Zipper broke. Can I pay with PayPal?",
     ],
 )
@@ -69,3 +72,15 @@ def test_what_a_request_needs_is_kept(text):
 
 def test_german_nouns_are_not_names():
     assert masked("die Tasse hat einen Sprung", "de") == "die Tasse hat einen Sprung"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("sarah dropped the mug and wants a refund", "[name] dropped the mug and wants a refund"),
+        ("give tom his money back, will you", "give [name] his money back, will you"),
+        ("the charlotte dress for emma is too small", "the charlotte dress for [name] is too small"),
+    ],
+)
+def test_a_given_name_takes_no_everyday_word_or_product_with_it(text, expected):
+    assert Masker(CUSTOMER, [order("ZX-82", "Charlotte Dress")]).message(text) == expected

@@ -6,6 +6,7 @@ from functools import cache
 
 from makegood.claims import any_of, capitalises_nouns
 from makegood.domain.orders import Customer, Order
+from makegood.llm.names import without_given_names
 from makegood.understanding.addresses import find_address
 from makegood.understanding.redaction import redact
 from makegood.understanding.text import clean, fold
@@ -18,6 +19,7 @@ _PRIVATE_DIGITS = 5
 
 _WORD = re.compile(r"\[\w+\]|[^\W\d_]+")
 _NAME_WORD = r"(?-i:[A-ZÀ-Þ])[^\W\d_]+"
+_START_OF_A_REFERENCE = r"(?-i:[A-Z]+)[- ]?\d"
 _EMAIL = re.compile(
     r"(?<![\w.+'-])[\w.+'-]{1,64} ?(?:@|[(\[]at[)\]]) ?[\w-]+(?: ?(?:[(\[]dot[)\]]| dot ) ?[\w-]+|\.[\w-]+)*"
     r"|(?<![\w.+-])[\w.+-]{1,64} at [\w-]+(?:(?: dot [\w-]+)+|\.(?:com|net|org|co\.uk|de|fr|es|nl|pt)\b)",
@@ -68,7 +70,7 @@ class Masker:
 
         for pattern in _name_patterns(capitalises_nouns(self._language)):
             text = pattern.sub(unless_known, text)
-        return re.sub(r"\[name\](?:[ '-]\[name\])+", "[name]", text)
+        return re.sub(r"\[name\](?:[ '-]\[name\])+", "[name]", without_given_names(text, known))
 
     def _number(self, found: re.Match[str]) -> str:
         pieces = found[0].split()
@@ -146,7 +148,7 @@ def _named_outright() -> re.Pattern[str]:
 
 @cache
 def _name_patterns(nouns_have_capitals: bool) -> list[re.Pattern[str]]:
-    name = rf"(?<![\w\[]){_NAME_WORD}(?:[ '-]{_NAME_WORD}){{0,3}}"
+    name = rf"(?<![\w\[])(?!{_START_OF_A_REFERENCE}){_NAME_WORD}(?:[ '-]{_NAME_WORD}){{0,3}}"
     patterns = [
         rf"\b(?:{any_of('private.before_a_name')})[,.:]?\s+(?P<name>{name})",
         r"(?P<name>(?<![\w\[])(?-i:[A-ZÀ-Þ][a-zß-ÿ]+(?: [A-ZÀ-Þ][a-zß-ÿ]+)+))",
