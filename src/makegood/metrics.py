@@ -18,6 +18,10 @@ MISMATCHES = Gauge(
     "makegood_ledger_mismatches", "Mismatches in the last reconciliation.", ["tenant"], multiprocess_mode="mostrecent"
 )
 PRIVACY_EVENTS = Counter("makegood_privacy_events", "Secrets taken out of what customers sent.", ["tenant", "kind"])
+OUTPUT_BLOCKED = Counter("makegood_output_blocked", "Texts that the output policy blocked.", ["tenant", "kind", "rule"])
+
+MODEL_CALLS = Counter("makegood_model_calls", "Calls to a language model.", ["tenant", "model", "outcome"])
+MODEL_COST = Counter("makegood_model_cost_dollars", "What language models have cost.", ["tenant", "model"])
 
 # From a minute to a working week.
 _PEOPLES_TIME_S = (60, 300, 900, 3600, 4 * 3600, 8 * 3600, 24 * 3600, 120 * 3600)

@@ -9,16 +9,14 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal
 
-from prometheus_client import Counter
 from sqlalchemy import Connection
 
 from makegood.claims import claims
+from makegood.metrics import OUTPUT_BLOCKED
 from makegood.tenant import Tenant
 from makegood.understanding.redaction import CARD_REMOVED, redact
 from makegood.understanding.text import clean, fold
 from makegood.work.cases import Case, open_case
-
-OUTPUT_BLOCKED = Counter("makegood_output_blocked", "Texts that the output policy blocked.", ["tenant", "kind", "rule"])
 
 Rule = Literal[
     "card_data", "personal_data", "internal_text", "unknown_link", "done_claim", "promise", "legal", "account_status"

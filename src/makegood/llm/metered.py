@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import structlog
-from prometheus_client import Counter
 
 from makegood.config.models import PromptName, Tier
 from makegood.llm import spending
@@ -16,13 +15,11 @@ from makegood.llm.gateway import Gateway
 from makegood.llm.prices import cost_of, microdollars, most_it_may_cost
 from makegood.llm.prompting import Prompt
 from makegood.metering import TurnMeter
+from makegood.metrics import MODEL_CALLS, MODEL_COST
 from makegood.tenant import Tenant
 from makegood.tracing import span
 
 log = structlog.get_logger()
-
-MODEL_CALLS = Counter("makegood_model_calls", "Calls to a language model.", ["tenant", "model", "outcome"])
-MODEL_COST = Counter("makegood_model_cost_dollars", "What language models have cost.", ["tenant", "model"])
 
 # Of a turn's 2 s, this leaves enough for the local path to look up an order and commit.
 TURN_ALLOWANCE_S = 1.7

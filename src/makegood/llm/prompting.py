@@ -55,10 +55,6 @@ class Prompts:
         draw = int.from_bytes(hashlib.sha256(f"{trial.label}:{conversation_id}".encode()).digest()[:4])
         return trial if draw < share * 2**32 else usual
 
-    @property
-    def in_use(self) -> list[Prompt]:
-        return [prompt for usual, trial, _ in self.choices.values() for prompt in (usual, trial) if prompt]
-
 
 def _chosen_in(settings: ModelsSettings) -> dict[PromptName, Choice]:
     files = _files_in(SHIPPED)

@@ -20,9 +20,8 @@ def caller_of(tenant: Tenant, customer_id: str | None, order_id: str) -> str:
 
 def has_uses_left(connection: Connection, tenant: Tenant, tool: Tool, caller: str) -> bool:
     used = select(tool_uses.c.uses).filter_by(tenant=tenant.id, tool=tool.name, caller=caller)
-    return (
-        connection.scalar(used.where(tool_uses.c.since > tenant.now() - _WINDOW)) or 0
-    ) < tool.settings.calls_per_hour
+    recently = connection.scalar(used.where(tool_uses.c.since > tenant.now() - _WINDOW)) or 0
+    return recently < tool.settings.calls_per_hour
 
 
 def spend_use(connection: Connection, tenant: Tenant, tool: Tool, caller: str) -> bool:

@@ -6,8 +6,8 @@ from fastapi import APIRouter, HTTPException, Request
 
 from makegood.channels.email.reading import MAX_MAIL_BYTES, Unreadable
 from makegood.channels.email.receiving import MOST_IN_A_DAY, receive
-from makegood.channels.threads.signatures import require_signature
 from makegood.connectors.imap import RawMail
+from makegood.connectors.signatures import require_signature
 from makegood.web.context import Id, services_of
 
 router = APIRouter(tags=["webhooks"])

@@ -10,11 +10,11 @@ from sqlalchemy import Connection
 
 from makegood.channels.threads import arrivals
 from makegood.channels.threads.arrivals import Arrival
-from makegood.channels.threads.signatures import require_signature
 from makegood.channels.whatsapp.answering import ANSWER_WHATSAPP
 from makegood.channels.whatsapp.notifications import Notification, Received, read_notification
 from makegood.channels.whatsapp.receipts import note_status
 from makegood.config.channels import WhatsAppSettings
+from makegood.connectors.signatures import require_signature
 from makegood.tenant import Tenant
 from makegood.web.context import Id, services_of
 from makegood.work.jobs import schedule

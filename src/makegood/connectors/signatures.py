@@ -1,4 +1,4 @@
-"""Both webhooks are signed alike: `sha256=` and the hex HMAC of the body."""
+"""How the webhooks of mail, WhatsApp and a custom store are signed: `sha256=` and the hex HMAC of the body."""
 
 import hashlib
 import hmac
