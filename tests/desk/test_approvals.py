@@ -173,3 +173,18 @@ def test_an_amount_is_read_exactly_or_refused():
     for typed in [("1,000", "USD"), ("1.000", "EUR"), ("1,000", "KWD"), ("9.5", "JPY"), ("1e3", "USD"), ("", "USD")]:
         with pytest.raises(BadInput, match="Write the amount like"):
             parse_amount(*typed)
+
+
+async def test_a_return_that_is_partly_back_keeps_its_case_until_it_is_inspected(floor):
+    chat, agent = await floor.chat(), await sign_in(floor, "agent")
+    order = chat.buy(line("Linen Napkin", 3000, 3))
+    await chat.say("I changed my mind, I want to return all three napkins")
+    await chat.press("confirm")
+    await floor.work()
+    order["returns"][0]["incomplete"] = True
+    await floor.work(hours=7)
+    [case] = await floor.open_cases()
+    assert (case.reason, (await agent.post(f"/cases/{case.id}/close")).status_code) == ("return_unclear", 422)
+    await agent.does(f"/actions/{case.action_id}/inspect", passed=2)
+    await floor.work()
+    assert (await floor.open_cases(), floor.shop.card_refunds(order["id"])) == ([], [2000])

@@ -5,8 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, select
 
+from makegood.actions.adoption import MISMATCH
 from makegood.actions.record import ActionRecord, Stage
-from makegood.desk.cases import CASES, MISMATCH, StoredCase
+from makegood.desk.cases import CASES, StoredCase
 from makegood.desk.inbox import PAGE
 from makegood.storage.tables.ledger import actions
 from makegood.storage.tables.work import cases

@@ -6,9 +6,11 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from makegood.actions import ledger
+from makegood.actions.adoption import MISMATCH
 from makegood.actions.approvals import NotPermitted
 from makegood.actions.gate import APPROVAL
-from makegood.actions.outcomes import UNKNOWN_OUTCOME
+from makegood.actions.outcomes import REFUND_OWED, UNKNOWN_OUTCOME
+from makegood.actions.returns import RETURN_UNCLEAR
 from makegood.audit import trail
 from makegood.desk.errors import BadInput, NotFound
 from makegood.desk.events import CaseClaimed, CaseClosed, NoteAdded
@@ -24,8 +26,6 @@ from makegood.transcript.conversations import lock_conversation
 from makegood.work.cases import STAFF_JOINED, close_case, handoff_subject
 
 SENSITIVE = ("account_deletion", "legal", "payment_details")
-MISMATCH = "ledger_mismatch"
-REFUND_OWED = "refund_owed"
 
 _SET_OWNER = insert_or_update(case_owners, {"owner": "excluded.owner", "note": "excluded.note"})
 _SHOWN = ("id", "subject", "reason", "priority", "conversation_id", "action_id", "order_id", "detail")
@@ -63,7 +63,7 @@ class StoredCase:
     @property
     def ends_by_decision(self) -> bool:
         """Closing it any other way would hide a request that is still waiting, or money that is unaccounted for."""
-        return self.reason in (APPROVAL, UNKNOWN_OUTCOME)
+        return self.reason in (APPROVAL, UNKNOWN_OUTCOME, RETURN_UNCLEAR)
 
 
 def load_case(connection: Connection, tenant: Tenant, case_id: str) -> StoredCase:
@@ -127,7 +127,7 @@ def _require_closable(connection: Connection, tenant: Tenant, staff: Staff, case
     if case.reason == MISMATCH and not note:
         raise BadInput("Say what explains the mismatch.")
     if case.ends_by_decision:
-        raise BadInput("This case closes by itself once the request is decided or settled.")
+        raise BadInput("This case closes by itself once the request is decided, inspected or settled.")
     record = ledger.load(connection, tenant, case.action_id) if case.action_id else None
     if case.reason == REFUND_OWED and record and record.owed:
         raise BadInput("Money is still owed. A manager settles it in the ledger, which closes this case.")

@@ -7,11 +7,10 @@ from sqlalchemy import Connection, delete, select, update
 
 from makegood.actions import ledger
 from makegood.actions.history import account_of
-from makegood.actions.record import ActionRecord
+from makegood.actions.record import ENDED, ActionRecord
 from makegood.storage.tables.ledger import actions, risk_signals
 from makegood.tenant import Tenant
 
-ENDED = ("succeeded", "failed", "withdrawn", "rejected")
 # By name, at any depth, so a connector's own effect bodies are covered too. Options can hold an engraving.
 _DROPPED = {"customer_id", "customer", "device", "last4", "photo_ids", "options", "new_options"}
 _DROPPED_FROM_TOOLS = {"message", "values", "arguments", "shown"}

@@ -5,10 +5,10 @@ from functools import partial
 
 from sqlalchemy import Connection, delete, select
 
+from makegood.actions.record import ENDED
 from makegood.channels.threads import personal
 from makegood.memory.preferences import forget_expired
 from makegood.privacy.erasure import erase_if_settled
-from makegood.privacy.records import ENDED
 from makegood.storage.tables.conversations import code_uses, codes, conversations, events, gaps, photos, sessions
 from makegood.storage.tables.desk import staff_sessions
 from makegood.storage.tables.ledger import actions
