@@ -1,6 +1,6 @@
 """A real conversation as a case. It expects what happened, so the person who saves it corrects what should not have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -14,10 +14,9 @@ from makegood.actions.record import ActionRecord
 from makegood.actions.rulings import rulings_in
 from makegood.desk.conversations import find_conversation
 from makegood.desk.errors import BadInput
-from makegood.desk.saved_turns import effects_of, turns_of
-from makegood.domain.evidence import Evidence
+from makegood.desk.saved_turns import effects_of, left_out, turns_of
 from makegood.domain.money import Money
-from makegood.domain.orders import Line, Order
+from makegood.domain.orders import Line, Order, Product
 from makegood.llm.masking import Masker
 from makegood.storage.tables.conversations import turns
 from makegood.tenant import Tenant
@@ -40,29 +39,41 @@ async def as_case(tenant: Tenant, conversation_id: str) -> str:
     if not any(message.author == "customer" and message.content.text for message in messages):
         raise BadInput("The customer has written nothing here, or it has been erased.")
     events, records, recorded, logged = await read(lambda connection: _logs(connection, conversation_id))
-    orders = {**await _orders_now(tenant, conversation, records), **{key: e.order for key, e in recorded.items()}}
+    orders = {**await _orders_now(tenant, conversation, records), **recorded}
+    discussed = {*recorded, *(record.terms.order_id for record in records)}
+    products = await _products(tenant, [order for key, order in orders.items() if key in discussed])
     owner = conversation.customer_id
     customer = await tenant.store.customer(owner) if owner and tenant.store else None
     masker, began = Masker(customer, list(orders.values()), conversation.state.language), messages[0].created_at
     case = {
-        "name": f"saved conversation {tenant.keyed_hash('case', conversation_id)[:8]}",
+        "name": f"saved conversation {label_of(tenant, conversation_id)}",
         "language": conversation.state.language,
         "about": next((row.intent for row in logged.values() if row.intent not in (None, "smalltalk")), "other"),
         "assistant": tenant.settings.assistant,
         "customer": owner and tenant.keyed_hash("case", owner)[:12],
         "guest": owner is None,
         "vip": bool(customer and customer.vip),
-        "orders": {key: _order(order, recorded.get(key), began, masker) for key, order in orders.items()},
-        "turns": turns_of(messages, events, logged, masker),
+        "supervised": any(each.decision and "supervised" in each.decision.clearance.reasons for each in records),
+        "orders": {key: _order(order, products, began, masker) for key, order in sorted(orders.items())},
+        "turns": turns_of(messages, events, records, logged, masker),
         "effects": effects_of(records),
     }
-    return _HEADING + yaml.safe_dump(_without_blanks(case), sort_keys=False, allow_unicode=True, width=120)
+    warnings = "".join(f"# Left out, so a replay may differ: {it}.\n" for it in left_out(messages, events, records))
+    written = yaml.safe_dump(
+        _without_blanks(case), sort_keys=False, allow_unicode=True, width=120, default_flow_style=None
+    )
+    return _HEADING + warnings + written
+
+
+def label_of(tenant: Tenant, conversation_id: str) -> str:
+    """Tells cases apart, and does not lead back to the conversation."""
+    return tenant.keyed_hash("case", conversation_id)[:8]
 
 
 def _logs(
     connection: Connection, key: str
-) -> tuple[list[dict[str, Any]], list[ActionRecord], dict[str, Evidence], Mapping[int, Any]]:
-    earliest = {ruling.evidence.order.id: ruling.evidence for ruling in reversed(rulings_in(connection, key))}
+) -> tuple[list[dict[str, Any]], list[ActionRecord], dict[str, Order], Mapping[int, Any]]:
+    earliest = {ruling.evidence.order.id: ruling.evidence.order for ruling in reversed(rulings_in(connection, key))}
     logged = connection.execute(select(turns).filter_by(conversation_id=key).order_by(turns.c.number))
     records = ledger.in_conversation(connection, key)
     return read_events(connection, key), records, earliest, {row.number: row for row in logged}
@@ -79,8 +90,14 @@ async def _orders_now(tenant: Tenant, conversation: Conversation, records: Seque
     return orders
 
 
-def _order(order: Order, evidence: Evidence | None, began: datetime, masker: Masker) -> dict[str, Any]:
-    items = [_item(order, line, evidence, began, masker) for line in order.lines if line.quantity]
+async def _products(tenant: Tenant, orders: Iterable[Order]) -> dict[str, Product]:
+    """As they are now: a decision keeps only those that it needed, and an offer that was not taken keeps none."""
+    keys = {line.product_id for order in orders for line in order.lines if line.product_id}
+    return {key: product for key in keys if (product := await store_of(tenant).product(key))}
+
+
+def _order(order: Order, products: Mapping[str, Product], began: datetime, masker: Masker) -> dict[str, Any]:
+    items = [_item(order, line, products.get(line.product_id), began, masker) for line in order.lines if line.quantity]
     journey = {"state": _STATE_OF[order.status], "days": 0}
     if order.status != "cancelled" and len({(item["state"], item["days"]) for item in items}) == 1:
         journey = {key: items[0][key] for key in journey}
@@ -97,20 +114,19 @@ def _order(order: Order, evidence: Evidence | None, began: datetime, masker: Mas
     }
 
 
-def _item(order: Order, line: Line, evidence: Evidence | None, began: datetime, masker: Masker) -> dict[str, Any]:
+def _item(order: Order, line: Line, product: Product | None, began: datetime, masker: Masker) -> dict[str, Any]:
     parcel = next(iter(order.shipments_of(line.id)), None)
     since = (parcel and (parcel.delivered_at or parcel.eta)) or order.placed_at
     unsent = "pending" if order.shipments or order.status == "cancelled" else _STATE_OF[order.status]
-    product = evidence.product_of(line) if evidence else None
     stocked = [variant.options for variant in product.variants if variant.available] if product else []
     return {
         "title": masker.record(line.title),
         "price": str(_major(line.total, order)),
-        "quantity": line.quantity,
+        "quantity": line.quantity if line.quantity > 1 else None,
         "options": {name: masker.record(value) for name, value in line.options.items()},
         "in_stock": {name: sorted({each[name] for each in stocked if name in each}) for name in line.options},
         "final_sale": line.final_sale,
-        "tags": sorted(evidence.tags_of(line) if evidence else line.tags),
+        "tags": sorted({*line.tags, *(product.tags if product else ())}),
         "refunded": line.refunded_quantity or None,
         "state": parcel.status if parcel else unsent,
         "days": round((began - since) / timedelta(days=1), 2),

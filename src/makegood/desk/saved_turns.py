@@ -2,66 +2,127 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from makegood.actions.record import ActionRecord
+from makegood.desk.summary import Logged
 from makegood.domain.money import Money
-from makegood.domain.proposals import Proposal
+from makegood.domain.proposals import Proposal, Terms
 from makegood.llm.masking import Masker
 from makegood.transcript.messages import Message
+from makegood.work.cases import STAFF_JOINED
 
-_STAFF_STEPS = {"approved": "approve", "rejected": "reject"}
+Step = dict[str, Any]
+
 # Something has to stand where the real address was, or the case could not be played.
 _ANY_ADDRESS = "12 Example Street, Salem, OR 97301"
+# A replay has no webhooks, so it hears of a return when it next asks the store.
+_UNTIL_THE_STORE_IS_ASKED = {"wait": 24 * 60}
 
 
 def turns_of(
-    messages: Sequence[Message], events: Sequence[Mapping[str, Any]], logged: Mapping[int, Any], masker: Masker
-) -> list[dict[str, Any]]:
+    messages: Sequence[Message],
+    events: Sequence[Logged],
+    records: Sequence[ActionRecord],
+    logged: Mapping[int, Any],
+    masker: Masker,
+) -> list[Step]:
     """`logged` holds the rows of `turns`, by the number of the customer's message."""
-    script: list[dict[str, Any]] = []
-    upcoming, buttons, asked = iter(messages), dict[str, str](), None
+    script: list[Step] = []
+    upcoming, buttons, asked, is_taken_over = iter(messages), dict[str, str](), None, False
+    playable = {record.id: record for record in records if _can_be_played(record)}
+    corrected_to = {key: (each.reason for each in record.corrections) for key, record in playable.items()}
     for event in events:
-        if event["type"] != "message_added":
-            _note(script, event)
-            continue
-        message = next(upcoming)
-        buttons |= {each.label: each.label if each.kind == "choice" else each.kind for each in message.content.buttons}
-        if message.author == "customer" and (text := message.content.text) and (row := logged.get(message.number)):
-            step = {"press": buttons[text]} if text in buttons else {"say": _masked(text, asked, masker)}
-            asked = row.pending_question
-            script.append({**step, "expect": {"intent": row.intent, "asks": asked or "none"}})
+        match event["type"]:
+            case "message_added":
+                message = next(upcoming)
+                buttons |= {b.label: b.label if b.kind == "choice" else b.kind for b in message.content.buttons}
+                text, row = message.content.text, logged.get(message.number)
+                if message.author != "customer" or not (text and row) or (is_taken_over and text not in buttons):
+                    continue
+                step = {"press": buttons[text]} if text in buttons else {"say": _masked(text, asked, masker)}
+                asked = row.pending_question
+                script.append({**step, "expect": {"intent": row.intent, "asks": asked or "none"}})
+            case "handed_off" if event["reason"] == STAFF_JOINED:
+                is_taken_over = True
+            case "handed_back":
+                script += [] if is_taken_over else [{"staff": "hand_back"}]
+                is_taken_over = False
+            case "offer_made" if event.get("task_id") is None:
+                if event.get("proposal", {}).get("id") in playable:
+                    script.append({"staff": f"lower {_major(_offered(event))}"})
+            case "proposal_moved":
+                if record := playable.get(event["proposal_id"]):
+                    script += _behind_the_scenes(event, record, corrected_to[record.id])
+            case _ if script:
+                script[-1].get("expect", {}).update(_expected_by(event))
     return script
 
 
 def effects_of(records: Sequence[ActionRecord]) -> list[str]:
-    """The shop's own tools are not in the sandbox."""
+    playable = list(filter(_can_be_played, records))
     paid = Counter[tuple[str, str]]()
-    for record in records:
+    for record in playable:
         paid[record.terms.order_id, record.terms.currency] += record.paid
-    changes = [each.terms for each in records if each.has_taken_effect and not each.terms.call]
     return [
-        *(f"{terms.action} {terms.order_id}" for terms in changes),
+        *(f"{each.terms.action} {each.terms.order_id}" for each in playable if each.has_taken_effect),
         *(f"refund {order} {Money(total, currency).major}" for (order, currency), total in paid.items() if total),
     ]
 
 
-def _note(script: list[dict[str, Any]], event: Mapping[str, Any]) -> None:
-    expect = script[-1].get("expect", {}) if script else {}
+def left_out(messages: Sequence[Message], events: Sequence[Logged], records: Sequence[ActionRecord]) -> list[str]:
+    """What happened here and has no place in a case, so that a replay may go otherwise."""
+    held_for = [each.decision.clearance for each in records if each.decision and _can_be_played(each)]
+    happened = {
+        "a photo": any(message.content.photo_ids for message in messages),
+        "a call to one of the shop's tools": any(record.terms.call for record in records),
+        "an exception that staff made": any(record.proposal.request.override for record in records),
+        "what was said while staff had taken over": any(event.get("reason") == STAFF_JOINED for event in events),
+        "goods that failed inspection": any(map(_came_back_short, records)),
+        "the account's history, which counted as a risk": any(each.risk for each in held_for),
+        "the day's other refunds": any("over_daily_budget" in each.reasons for each in held_for),
+    }
+    return [what for what, is_so in happened.items() if is_so]
+
+
+def _can_be_played(record: ActionRecord) -> bool:
+    """The shop's own tools are not in the sandbox, and no step makes an exception."""
+    return not (record.terms.call or record.proposal.request.override)
+
+
+def _came_back_short(record: ActionRecord) -> bool:
+    sent = sum(line.quantity for line in record.proposal.terms.lines)
+    return record.received is not None and sum(units.quantity for units in record.received) < sent
+
+
+def _behind_the_scenes(moved: Logged, record: ActionRecord, corrected_to: Iterator[str]) -> Iterator[Step]:
+    for why in moved.get("reasons", ()):
+        if why == "return_received":
+            yield from ({"world": f"receive_return {record.terms.order_id}"}, _UNTIL_THE_STORE_IS_ASKED)
+        elif why == "reason_corrected":
+            yield {"staff": f"correct_reason {next(corrected_to)}"}
+        elif why in ("approved", "rejected"):
+            yield {"staff": "approve" if why == "approved" else "reject"}
+
+
+def _expected_by(event: Logged) -> dict[str, str]:
     match event["type"]:
-        case "offer_made" if "proposal" in event and event.get("task_id") is not None:
-            terms = Proposal.model_validate(event["proposal"]).terms
-            amount = f" {Money(terms.amount, terms.currency).major}" if terms.amount else ""
-            expect["offer"] = None if terms.call else f"{terms.action} {terms.order_id}{amount}"
+        case "offer_made" if "proposal" in event and not (terms := _offered(event)).call:
+            return {"offer": f"{terms.action} {terms.order_id}" + (f" {_major(terms)}" if terms.amount else "")}
         case "request_refused":
-            expect["refused"] = event["refusal"]["code"]
+            return {"refused": event["refusal"]["code"]}
         case "handed_off":
-            expect["handoff"] = event["reason"]
-        case "handed_back":
-            script.append({"staff": "hand_back"})
-        case "proposal_moved" if event.get("by"):
-            script += [{"staff": _STAFF_STEPS[why]} for why in event.get("reasons", ()) if why in _STAFF_STEPS]
+            return {"handoff": event["reason"]}
+    return {}
+
+
+def _offered(event: Logged) -> Terms:
+    return Proposal.model_validate(event["proposal"]).terms
+
+
+def _major(terms: Terms) -> str:
+    return str(Money(terms.amount, terms.currency).major)
 
 
 def _masked(text: str, asked: str | None, masker: Masker) -> str:

@@ -173,6 +173,7 @@ class Case(Section):
     customer: str | None = None  # cases with the same one fall in the same split
     guest: bool = False
     vip: bool = False
+    supervised: bool = False  # a person approves every action
     orders: dict[str, CaseOrder] = Field(default_factory=dict)
     turns: Annotated[tuple[Turn, ...], Field(min_length=1, max_length=MAX_TURNS)]
     effects: Annotated[tuple[Deed, ...], OneOrMore] = ()  # any other is a wrong action

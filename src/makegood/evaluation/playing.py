@@ -48,7 +48,7 @@ async def play(stage: Stage, case: Case) -> Run:
 class _Performance:
     def __init__(self, stage: Stage, case: Case) -> None:
         self._stage, self._case, self._shop = stage, case, stage.shop
-        services = stage.deployment.tenants[case.assistant]
+        services = stage.services_for(case)
         self._tenant, self._assistant = services.tenant, services.assistant
         self._principal = props.set_up(stage.shop, case)
         self._staff = Staff(self._tenant.id, "Evaluation", "manager")

@@ -2,7 +2,7 @@
 
 import secrets
 import tempfile
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -14,7 +14,8 @@ from sqlalchemy import Connection, delete, text
 from makegood.app import open_deployment, switched_to
 from makegood.config.models import ModelsSettings
 from makegood.config.settings import Config, TenantSettings
-from makegood.deployment import Deployment
+from makegood.deployment import Deployment, Services
+from makegood.evaluation.cases import Case
 from makegood.lanes import workers
 from makegood.releases.content import Release
 from makegood.releases.switching import install_pages
@@ -35,6 +36,7 @@ _TAKEN_FOR_HELP = ("help", "answers")
 # The spending stays, so the monthly ceiling bounds a whole run.
 _KEPT_BETWEEN_CASES = ("help_files", "help_versions", "model_spending")
 _LANES = ("models", "payments", "mail")
+_SUPERVISED = "supervised"
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,11 @@ class Clock:
 @dataclass(frozen=True)
 class Stage:
     shop: Shop
-    deployment: Deployment  # its tenants are "shop" and "merchant"
+    deployment: Deployment
     clock: Clock
+
+    def services_for(self, case: Case) -> Services:
+        return self.deployment.tenants[_tenant_for(case)]
 
     async def work(self) -> None:
         lanes = workers(self.deployment)
@@ -80,19 +85,27 @@ class Stage:
 
 
 @asynccontextmanager
-async def open_stage(candidate: Candidate, assistants: Collection[str], own_help: bool) -> AsyncIterator[Stage]:
+async def open_stage(candidate: Candidate, cases: Sequence[Case], own_help: bool) -> AsyncIterator[Stage]:
     """Without `own_help`, answers come from the sample pages that the shipped cases ask about."""
     helped = candidate.settings.assistant if candidate.settings and own_help else None
     with tempfile.TemporaryDirectory() as folder, Sandbox() as sandbox:
-        tenants = {kind: _tenant(candidate, sandbox, kind, kind == helped) for kind in sorted(assistants)}
+        kinds = {_tenant_for(case): case.assistant for case in cases}
+        tenants = {
+            key: {**_tenant(candidate, sandbox, kind, kind == helped), "supervised": key == _SUPERVISED}
+            for key, kind in kinds.items()
+        }
         # A model's check is recorded in the shop's own database, and trying an unchecked one here is the point.
         models = candidate.models.model_copy(update={"require_check": False})
         config, clock = Config.model_validate({"data_dir": folder, "models": models, "tenants": tenants}), Clock()
         async with open_deployment(config, clock) as deployment:
             await deployment.database.write(_drop_guards)
-            for kind in tenants:
-                await _install(deployment, kind, candidate, kind == helped)
+            for key, kind in kinds.items():
+                await _install(deployment, key, candidate, kind == helped)
             yield Stage(sandbox.shop, deployment, clock)
+
+
+def _tenant_for(case: Case) -> str:
+    return _SUPERVISED if case.supervised and case.assistant == "shop" else case.assistant
 
 
 def _tenant(candidate: Candidate, sandbox: Sandbox, kind: str, own_help: bool) -> dict[str, Any]:
@@ -107,12 +120,12 @@ def _tenant(candidate: Candidate, sandbox: Sandbox, kind: str, own_help: bool) -
     return {**defaults, **taken, **services, "assistant": kind, "customer_token_secret": secrets.token_hex(32)}
 
 
-async def _install(deployment: Deployment, kind: str, candidate: Candidate, own_help: bool) -> None:
+async def _install(deployment: Deployment, key: str, candidate: Candidate, own_help: bool) -> None:
     if candidate.release is None:
         return
     if own_help:
-        await deployment.database.write(lambda connection: install_pages(connection, kind, candidate.pages))
-    deployment.tenants[kind] = await switched_to(candidate.release, deployment.tenants[kind], deployment.gateway)
+        await deployment.database.write(lambda connection: install_pages(connection, key, candidate.pages))
+    deployment.tenants[key] = await switched_to(candidate.release, deployment.tenants[key], deployment.gateway)
 
 
 def _drop_guards(connection: Connection) -> None:

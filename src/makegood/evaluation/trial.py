@@ -21,13 +21,13 @@ class Comparison:
 async def evaluate(
     candidate: Candidate, cases: Sequence[Case], repeats: int, own_help: bool, ran: Callable[[], object] = lambda: None
 ) -> Evaluation:
-    async with open_stage(candidate, {case.assistant for case in cases}, own_help) as stage:
+    async with open_stage(candidate, cases, own_help) as stage:
         runs = []
         for case in (case for case in cases for _ in range(repeats)):
             runs.append(await play(stage, case))
             ran()
-        tenants = stage.deployment.tenants
-        return Evaluation((tenants.get("shop") or tenants["merchant"]).tenant.release, repeats, runs)
+        named_for = next((case for case in cases if case.assistant == "shop"), cases[0])
+        return Evaluation(stage.services_for(named_for).tenant.release, repeats, runs)
 
 
 def compare(candidate: Evaluation, baseline: Evaluation) -> Comparison:

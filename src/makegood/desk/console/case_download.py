@@ -4,7 +4,7 @@ from fastapi import Response
 
 from makegood.desk.console.guards import Member
 from makegood.desk.console.shell import console_router
-from makegood.desk.saved_case import as_case
+from makegood.desk.saved_case import as_case, label_of
 from makegood.web.context import Id
 
 router = console_router()
@@ -14,5 +14,5 @@ router = console_router()
 async def download_case(me: Member, conversation_id: Id) -> Response:
     case = await as_case(me.tenant, conversation_id)
     await me.record("conversation.save_as_case", conversation_id)
-    headers = {"Content-Disposition": 'attachment; filename="case.yaml"'}
+    headers = {"Content-Disposition": f'attachment; filename="case-{label_of(me.tenant, conversation_id)}.yaml"'}
     return Response(case, media_type="application/yaml", headers=headers)
