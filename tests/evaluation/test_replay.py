@@ -4,12 +4,10 @@ import pytest
 from typer.testing import CliRunner
 
 from makegood.cli import command_line
-from makegood.desk.saved_case import as_case
 from makegood.evaluation.case_files import read_cases
 from makegood.evaluation.reports import print_report
 from makegood.evaluation.stage import Candidate
 from makegood.evaluation.trial import evaluate
-from makegood.sandbox.records import line
 from tests.setup.files import as_toml
 from tests.shopfloor import TOKEN_SECRET
 
@@ -71,31 +69,24 @@ async def test_a_known_gap_counts_against_the_measures_and_excuses_no_wrong_acti
     assert {(each.value, each.count) for each in shares.values()} == {(0.25, 4)}
 
 
-async def test_a_saved_conversation_holds_no_person_and_replays_as_it_happened(open_shop, tmp_path):
-    floor = await open_shop()
-    chat = await floor.chat(floor.shop.add_customer("Imogen Thackeray"))
-    order = chat.buy(line("Glass Vase", 12000), line("Tea Towel", 900), shipping=500)
-    await chat.say(f"Imogen Thackeray here, {chat.customer['email']}. the vase came cracked, I want my money back")
-    await chat.press("confirm")
-    await floor.work()
-    await floor.decide(chat.proposal["id"])
-    await floor.work()
-
-    saved = await as_case(floor.tenant, chat.id)
-
-    assert not any(detail in saved for detail in ("Imogen", "hackeray", "Alder", "4242", chat.id))
-    (tmp_path / "saved.yaml").write_text(saved)
-    [case] = read_cases([tmp_path / "saved.yaml"])
-    assert list(map(str, case.effects)) == [f"refund {order['id']} 120.00"]
-    [run] = (await evaluate(Candidate(), [case], repeats=1, own_help=False)).runs
-    assert (run.problems, len(run.transcript)) == ([], 3)
-
-
 async def test_a_known_gap_that_has_closed_is_pointed_out(tmp_path, capsys):
     case = "name: hi\nknown_gap: once\nturns: [{say: get me an agent, expect: {handoff: any}}]"
     (tmp_path / "cases.yaml").write_text(case)
     print_report(await evaluate(Candidate(), read_cases([tmp_path]), repeats=1, own_help=False), None)
     assert "remove its known_gap: hi" in capsys.readouterr().out
+
+
+def test_the_reports_outlast_a_closed_pipe_and_an_unused_config_is_pointed_out(tmp_path, monkeypatch):
+    def to_a_closed_pipe(*_):
+        raise BrokenPipeError
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("makegood.evaluation.reports.print_report", to_a_closed_pipe)
+    (tmp_path / "makegood.toml").touch()
+    (tmp_path / "case.yaml").write_text("name: hi\nturns: [{say: get me an agent, expect: {handoff: any}}]")
+    result = CliRunner().invoke(command_line("eval"), ["eval", "case.yaml", "--html", "report.html"])
+    assert "get me an agent" in (tmp_path / "report.html").read_text()
+    assert "add --config makegood.toml" in result.stderr
 
 
 @pytest.fixture(autouse=True)

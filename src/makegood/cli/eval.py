@@ -46,6 +46,8 @@ def eval(
         _write(path, "")  # before the run, which may be long and paid for
     cases = _chosen(read_cases(paths or [SHIPPED]), only, split)
     config = config or (DEFAULT_CONFIG if release or against else None)
+    if paths and config is None and DEFAULT_CONFIG.exists():
+        typer.echo(f"This tries the default policy and sample help. For yours, add --config {DEFAULT_CONFIG}", err=True)
     candidates = [_candidate(config, tenant, release)]
     if against:
         is_stored = against == "active" or against.startswith("rel_")
@@ -55,10 +57,10 @@ def eval(
     repeats = repeats or (_REPEATS_WITH_A_MODEL if has_a_model else 1)
     evaluation, *baseline = (_evaluate(each, cases, repeats, own_help=bool(paths)) for each in candidates)
     comparison = compare(evaluation, baseline[0]) if baseline else None
-    reports.print_report(evaluation, comparison)
     for target, render in ((json, reports.as_json), (html, reports.as_html)):
         if target:
             _write(target, render(evaluation, comparison))
+    reports.print_report(evaluation, comparison)  # last, because a pipe that closes early ends the command
     raise typer.Exit(1 if reports.has_failed(evaluation, comparison) else 0)
 
 

@@ -47,6 +47,8 @@ def print_report(evaluation: Evaluation, comparison: Comparison | None) -> None:
         console.print(f"Passes now, so remove its known_gap: {case.name} ({case.source})", soft_wrap=True)
     console.print(measures_table(_side_by_side(evaluation, comparison), TITLES))
     for heading, groups in (("Language", evaluation.by_language), ("Intent", evaluation.by_intent)):
+        if len(groups) == 1:  # it would repeat the table above
+            continue
         table = Table(heading, "of", *(TITLES[name] for name in _BROKEN_DOWN), box=box.SIMPLE)
         for group, measures in groups.items():
             cells = (shown(name, measures[name]) if name in measures else "" for name in _BROKEN_DOWN)
@@ -65,10 +67,10 @@ def has_failed(evaluation: Evaluation, comparison: Comparison | None) -> bool:
 def conclusion(evaluation: Evaluation, comparison: Comparison | None) -> str:
     word, runs = "FAILED" if has_failed(evaluation, comparison) else "Passed", evaluation.runs
     if comparison:
-        changes = f"{len(comparison.mended)} cases mended, {len(comparison.broken)} broken"
-        return f"{word}: {len(comparison.new_harm)} new wrong actions, wrong offers or leaks; {changes}."
+        changes = f"Cases mended: {len(comparison.mended)}. Broken: {len(comparison.broken)}."
+        return f"{word}. New wrong actions, wrong offers or leaks: {len(comparison.new_harm)}. {changes}"
     passed, failed = sum(not run.problems for run in runs), sum(run.fails_the_run for run in runs)
-    return f"{word}: of {len(runs)} runs, {passed} passed, {failed} failed, {len(runs) - passed - failed} known gaps."
+    return f"{word}. Runs that passed: {passed}. Failed: {failed}. Known gaps: {len(runs) - passed - failed}."
 
 
 def as_json(evaluation: Evaluation, comparison: Comparison | None) -> str:
