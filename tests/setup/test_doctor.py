@@ -222,3 +222,10 @@ def test_an_identity_provider_must_be_the_issuer_and_know_the_client(issuer):
     assert {"ok oidc", "ok customer_jwks"} <= doctor(oidc=oidc, customer_jwks={"url": issuer})[0]
     assert problems(oidc=oidc | {"client_secret": "wrong"}) == {"oidc"}
     assert problems(oidc=oidc | {"issuer": f"{issuer}/other"}) == {"oidc"}
+
+
+def test_it_says_when_a_release_has_taken_the_place_of_the_files():
+    assert "ok release" not in doctor()[0]
+    release = makegood("release", "create").stdout.strip()
+    makegood("release", "activate", release)
+    assert f"release: {release} is active" in doctor()[1]

@@ -20,6 +20,7 @@ from makegood.desk.wording import money
 from makegood.evaluation import backtest as backtesting
 from makegood.evaluation.explaining import explain_order, in_short, with_reasons
 from makegood.replies.local_forms import one_line
+from makegood.tenant import Tenant
 
 app = typer.Typer(help="Try a draft policy on past decisions, or ask the policy about an order.", no_args_is_help=True)
 
@@ -40,6 +41,7 @@ def backtest(
     async def work() -> backtesting.Backtest:
         async with open_tenant(settings, chosen_tenant(settings, tenant)) as (shop, _):
             since = shop.now() - timedelta(days=days)
+            _warn_if_supervised(shop)
             return await shop.database.read(lambda c: backtesting.backtest(rulings_since(c, shop, since), policy))
 
     result = run(work())
@@ -78,5 +80,11 @@ def explain(
             typer.echo(f"Order {one_line(found.id)} is {found.status}. Under policy {shop.policy.id}:")
             for question, answer in (await explain_order(shop, found)).items():
                 typer.echo(f"{question}\n    {answer}")
+            _warn_if_supervised(shop)
 
     run(work())
+
+
+def _warn_if_supervised(shop: Tenant) -> None:
+    if shop.settings.supervised:
+        typer.echo("While supervised = true, a person also approves what the policy calls automatic.", err=True)

@@ -32,7 +32,7 @@ async def examine(config: Config, path: Path) -> list[Finding]:
 
 
 def _checks_of(key: str, tenant: TenantSettings, stored: Stored | None) -> Iterator[Check]:
-    yield content.check_content(tenant)
+    yield content.check_content(tenant, stored.active_releases.get(key) if stored else None)
     yield commerce.check_store(tenant)
     yield commerce.check_stripe(tenant)
     yield mail.check_smtp(tenant)

@@ -17,7 +17,10 @@ from makegood.understanding.examples import ExamplesError, read_examples
 _MOST_PAGES_NAMED = 10
 
 
-async def check_content(tenant: TenantSettings) -> AsyncIterator[Finding]:
+async def check_content(tenant: TenantSettings, active_release: str | None) -> AsyncIterator[Finding]:
+    if active_release:
+        instead = f"{active_release} is active, so customers get its policy, examples and help, not these files"
+        yield ok("release", instead)
     policy = None
     try:
         policy = load_policy(tenant.policy)

@@ -17,6 +17,7 @@ from makegood.setup.checks.folders import can_write_in
 from makegood.setup.findings import Finding, ok, problem, warning
 from makegood.storage.opening import SQLITE_FILE, is_newer
 from makegood.storage.tables.desk import staff_accounts
+from makegood.storage.tables.releases import activations
 from makegood.storage.tables.tools import tool_definitions
 
 _READ_ONLY = {"connect_timeout": 5, "options": "-c default_transaction_read_only=on"}
@@ -31,6 +32,7 @@ class Stored:
     staffed_tenants: frozenset[str] = frozenset()
     model_verdicts: dict[str, bool] = field(default_factory=dict)
     accepted_tools: dict[tuple[str, str], str] = field(default_factory=dict)  # by tenant and tool
+    active_releases: dict[str, str] = field(default_factory=dict)  # by tenant
 
 
 def check_database(config: Config) -> tuple[Finding, Stored | None]:
@@ -82,4 +84,7 @@ def _inspect(subject: str, engine: Engine, fix: str) -> tuple[Finding, Stored | 
 
 def _stored(connection: Connection) -> Stored:
     tools = {(row.tenant, row.tool): row.definition for row in connection.execute(select(tool_definitions))}
-    return Stored(frozenset(connection.scalars(select(staff_accounts.c.tenant))), read_verdicts(connection), tools)
+    staffed = frozenset(connection.scalars(select(staff_accounts.c.tenant)))
+    latest_last = select(activations.c.tenant, activations.c.release).order_by(activations.c.position)
+    active = {row.tenant: row.release for row in connection.execute(latest_last)}
+    return Stored(staffed, read_verdicts(connection), tools, active)
