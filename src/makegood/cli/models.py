@@ -20,7 +20,7 @@ from makegood.storage.database import Database
 from makegood.storage.opening import open_database
 from makegood.tenant import wall_clock
 
-app = typer.Typer(help="The language models in [models].", no_args_is_help=True)
+app = typer.Typer(help="Check the language models that the settings name.", no_args_is_help=True)
 
 
 @app.command()

@@ -1,0 +1,14 @@
+from typer.main import get_command
+
+from makegood.cli import command_line
+
+
+def texts_of(command):
+    yield from (command.help, *(getattr(parameter, "help", None) for parameter in command.params))
+    for each in getattr(command, "commands", {}).values():
+        yield from texts_of(each)
+
+
+def test_no_help_text_holds_a_bracket_which_would_be_swallowed_as_markup():
+    texts = list(filter(None, texts_of(get_command(command_line()))))
+    assert len(texts) > 50 and [text for text in texts if "[" in text] == []
