@@ -26,12 +26,12 @@ _PRIVACY: tuple[Rule, ...] = ("card_data", "personal_data", "internal_text")
 _CLAIMS: tuple[Rule, ...] = ("internal_text", "done_claim", "promise", "legal", "account_status")
 
 # Keys that are long enough to be real. A page's "sk_live_…" is not.
-_SECRET = re.compile(
+SECRET_KEY = re.compile(
     r"\b(?:[sr]k_live_|whsec_|shpat_|mgs_|sk-(?:ant|proj)-)(?![xX]{4})[\w-]{20,}|BEGIN [A-Z ]*PRIVATE KEY"
 )
 _PERSONAL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]*\w|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}\b"
-    r"|(?<![\w-])(?!\d{4}-\d\d-\d\d)\+?\d(?:[ ().-]{0,2}\d){8,}|\[(?:name|email|address|payment|number)\]"
+    r"|(?<![\w-])(?!\d{4}-\d\d-\d\d)\+?\d(?:[ ().-]{0,2}\d){8,}|\[(?:name|email|address|payment|number|secret)\]"
 )
 _LINK = re.compile(
     r"\b(?:[a-z][a-z+]{1,15}://|(?:javascript|mailto|tel|data):(?=\S)|www\.)\S*[\w/]"
@@ -66,7 +66,7 @@ def report_block(connection: Connection, tenant: Tenant, rule: Rule, origin: str
 
 def _never_said(text: str) -> Rule | None:
     folded = _folded(text)
-    if _SECRET.search(text) or _patterns("marked_internal").search(folded):
+    if SECRET_KEY.search(text) or _patterns("marked_internal").search(folded):
         return "internal_text"
     return "done_claim" if _patterns("speaks_as_us").search(folded) else None
 

@@ -35,6 +35,7 @@ def masked(text, language="en"):
         ("Ingrid Solberg signed for it. Thanks, Wendeline", ["ingrid", "solberg", "wendeline"]),
         ("it was left with priya raman next door", ["priya", "raman"]),
         ("miguel signed for it, ask hannah o'brien or JÜRGEN", ["miguel", "hannah", "brien", "jürgen"]),
+        (f"my calls fail with sk_live_{'madeUpKey' * 3} and whsec_{'notRealOne' * 3}", ["madeupkey", "notrealone"]),
         ("see https://track.example/u/88ab?who=me", ["track.example"]),
     ],
 )
