@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from makegood.app import open_tenant
 from makegood.audit import verify as verifying
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
-from makegood.config.loading import load_config
-from makegood.config.settings import Config
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption
+from makegood.cli.tenant_work import for_tenant
 
 app = typer.Typer(help="Check the audit trail.", no_args_is_help=True)
 
@@ -27,8 +25,7 @@ def verify(
         raise typer.BadParameter(
             "give it whole, as it was printed: a number, a colon and 64 characters", param_hint="--head"
         )
-    settings = load_config(config)
-    verdict = run(_verify(settings, chosen_tenant(settings, tenant), head))
+    verdict = for_tenant(config, tenant, lambda shop: shop.database.read(lambda c: verifying.verify(c, shop.id, head)))
     for fault in verdict.faults[:_MOST_SHOWN]:
         typer.echo(fault)
     typer.echo(f"Conversations: {verdict.conversations}. Events: {verdict.events}. Faults: {len(verdict.faults)}.")
@@ -42,8 +39,3 @@ def verify(
     typer.echo(f"Head: {verdict.head}")
     typer.echo(f"It covers the staff chain and {sealed}. Keep it elsewhere, and pass it as --head next time:")
     typer.echo("without it, someone who can write to the database and recomputes the hashes is not found.")
-
-
-async def _verify(config: Config, tenant_id: str, head: str | None) -> verifying.Verdict:
-    async with open_tenant(config, tenant_id) as (tenant, _):
-        return await tenant.database.read(lambda connection: verifying.verify(connection, tenant_id, head))

@@ -1,21 +1,19 @@
 """`makegood help`."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TaskID
 
-from makegood.app import open_help_centre, open_tenant
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
-from makegood.config.loading import load_config
+from makegood.app import open_help_centre
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption
+from makegood.cli.tenant_work import for_tenant
 from makegood.config.reading import ConfigError
 from makegood.help_upkeep import has_active_release
 from makegood.knowledge.centre import Found, HelpCentre, Scope, SyncReport
+from makegood.tenant import Tenant
 
 app = typer.Typer(no_args_is_help=True, help="Read the help centre, and try questions on it.")
 
@@ -26,11 +24,12 @@ Filter = Annotated[str | None, typer.Option(help="Ask as a customer to whom this
 def sync(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = None) -> None:
     """Read what changed, and give every running server the new index. Exits with 1 if anything was skipped."""
 
-    async def work() -> SyncReport:
-        async with _centre(config, tenant, to_change=True) as centre:
-            return await _sync_with_progress(centre)
+    async def work(shop: Tenant) -> SyncReport:
+        if await has_active_release(shop):
+            raise ConfigError("The active release holds the help pages. To change them, create and activate another.")
+        return await _sync_with_progress(await asyncio.to_thread(open_help_centre, shop))
 
-    report = run(work())
+    report = for_tenant(config, tenant, work)
     _show_problems(report)
     files = f"{report.added} added, {report.changed} changed, {report.removed} removed, {report.unchanged} unchanged"
     _echo(f"Files: {files}. The index holds {report.pages:,} pages and {report.passages:,} passages.")
@@ -50,13 +49,13 @@ def ask(
 ) -> None:
     """Show the answer that a customer would get, then the passages and their scores."""
 
-    async def work() -> None:
+    async def work(shop: Tenant) -> None:
         scope = Scope(language, country, product, business_unit)
-        async with _centre(config, tenant) as centre:
-            await centre.refresh()
-            if not centre.is_synced:
-                _show_problems(await _sync_with_progress(centre))
-            answer, found = await centre.answer(question, scope), await centre.passages(question, scope)
+        centre = await asyncio.to_thread(open_help_centre, shop)
+        await centre.refresh()
+        if not centre.is_synced:
+            _show_problems(await _sync_with_progress(centre))
+        answer, found = await centre.answer(question, scope), await centre.passages(question, scope)
         reason = "the page contradicts the policy" if answer.declined == "needs_person" else "no page is sure enough"
         _echo(answer.text or f"Declined: {reason}.")
         for citation in answer.citations:
@@ -64,16 +63,7 @@ def ask(
         for place, passage in enumerate(found[:passages], 1):
             _show_passage(place, passage)
 
-    run(work())
-
-
-@asynccontextmanager
-async def _centre(config: Path, tenant_name: str | None, to_change: bool = False) -> AsyncIterator[HelpCentre]:
-    settings = load_config(config)
-    async with open_tenant(settings, chosen_tenant(settings, tenant_name)) as (tenant, _):
-        if to_change and await has_active_release(tenant):
-            raise ConfigError("The active release holds the help pages. To change them, create and activate another.")
-        yield await asyncio.to_thread(open_help_centre, tenant)
+    for_tenant(config, tenant, work)
 
 
 async def _sync_with_progress(centre: HelpCentre) -> SyncReport:

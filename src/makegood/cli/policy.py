@@ -9,9 +9,8 @@ from typing import Annotated
 import typer
 
 from makegood.actions.rulings import rulings_since
-from makegood.app import open_tenant
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
-from makegood.config.loading import load_config
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption
+from makegood.cli.tenant_work import for_tenant
 from makegood.config.policy import load_policy
 from makegood.config.reading import ConfigError
 from makegood.desk.errors import NotFound
@@ -36,15 +35,14 @@ def backtest(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with money in minor units.")] = False,
 ) -> None:
     """Show which past decisions a draft would change, and by how much money and how many approvals."""
-    settings, policy = load_config(config), load_policy(draft)
+    policy = load_policy(draft)
 
-    async def work() -> backtesting.Backtest:
-        async with open_tenant(settings, chosen_tenant(settings, tenant)) as (shop, _):
-            since = shop.now() - timedelta(days=days)
-            _warn_if_supervised(shop)
-            return await shop.database.read(lambda c: backtesting.backtest(rulings_since(c, shop, since), policy))
+    async def work(shop: Tenant) -> backtesting.Backtest:
+        _warn_if_supervised(shop)
+        since = shop.now() - timedelta(days=days)
+        return await shop.database.read(lambda c: backtesting.backtest(rulings_since(c, shop, since), policy))
 
-    result = run(work())
+    result = for_tenant(config, tenant, work)
     if as_json:
         document = {**{key: getattr(result, key) for key in _TOTALS}, "changes": list(map(asdict, result.changes))}
         typer.echo(json.dumps(document, default=dict, indent=1))
@@ -68,21 +66,19 @@ def explain(
     draft: Annotated[Path | None, typer.Option(help="Ask this policy file, and not the one in use.")] = None,
 ) -> None:
     """Say why an order is or is not eligible today. It reads the store, and changes nothing."""
-    settings = load_config(config)
 
-    async def work() -> None:
-        async with open_tenant(settings, chosen_tenant(settings, tenant)) as (shop, _):
-            shop = replace(shop, policy=load_policy(draft)) if draft else shop
-            try:
-                found = await find_order(shop, order)
-            except NotFound as error:
-                raise ConfigError(str(error)) from None
-            typer.echo(f"Order {one_line(found.id)} is {found.status}. Under policy {shop.policy.id}:")
-            for question, answer in (await explain_order(shop, found)).items():
-                typer.echo(f"{question}\n    {answer}")
-            _warn_if_supervised(shop)
+    async def work(shop: Tenant) -> None:
+        shop = replace(shop, policy=load_policy(draft)) if draft else shop
+        try:
+            found = await find_order(shop, order)
+        except NotFound as error:
+            raise ConfigError(str(error)) from None
+        typer.echo(f"Order {one_line(found.id)} is {found.status}. Under policy {shop.policy.id}:")
+        for question, answer in (await explain_order(shop, found)).items():
+            typer.echo(f"{question}\n    {answer}")
+        _warn_if_supervised(shop)
 
-    run(work())
+    for_tenant(config, tenant, work)
 
 
 def _warn_if_supervised(shop: Tenant) -> None:

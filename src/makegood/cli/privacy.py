@@ -7,14 +7,13 @@ from typing import Annotated
 import typer
 from pydantic_core import to_json
 
-from makegood.app import open_tenant
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
-from makegood.config.loading import load_config
-from makegood.config.settings import Config
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption
+from makegood.cli.tenant_work import for_tenant
 from makegood.privacy import erasure
 from makegood.privacy import export as exporting
 from makegood.privacy.subjects import Subject, held_about
 from makegood.replies.local_forms import one_line
+from makegood.tenant import Tenant
 
 app = typer.Typer(help="Export or erase what is held about a customer.", no_args_is_help=True)
 
@@ -32,8 +31,8 @@ def export(
     tenant: TenantOption = None,
 ) -> None:
     """Print it all as JSON. It holds staff notes and risk reasons, so read it before passing it on."""
-    subject, settings = _subject(customer, order, conversation), load_config(config)
-    document = run(_export(settings, chosen_tenant(settings, tenant), subject))
+    subject = _subject(customer, order, conversation)
+    document = for_tenant(config, tenant, lambda shop: exporting.export(shop, subject, getpass.getuser()))
     typer.echo(to_json(document, indent=2))
     if not document["conversations"]:
         typer.echo(f"No conversation belongs to this {subject.kind}.", err=True)
@@ -50,12 +49,11 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Erase their words, photos and personal values for good. The ledger's amounts and the audit trail stay."""
-    subject, settings = _subject(customer, order, conversation), load_config(config)
-    tenant_id = chosen_tenant(settings, tenant)
+    subject = _subject(customer, order, conversation)
     if not yes:
-        count = run(_count(settings, tenant_id, subject))
+        count = len(for_tenant(config, tenant, lambda shop: held_about(shop, subject)).conversations)
         typer.confirm(f"Conversations of this {subject.kind}: {count}. Erasing cannot be undone. Go on?", abort=True)
-    done = run(_erase(settings, tenant_id, subject))
+    done = for_tenant(config, tenant, lambda shop: _erase(shop, subject))
     typer.echo(f"Conversations erased: {len(done.conversations)}.")
     for key in done.unfinished:
         typer.echo(f"{key} has an open action or case. The server erases what that needs within an hour of its end.")
@@ -82,20 +80,9 @@ def _subject(customer: str | None, order: str | None, conversation: str | None) 
     return given[0]
 
 
-async def _export(config: Config, tenant_id: str, subject: Subject) -> exporting.Document:
-    async with open_tenant(config, tenant_id) as (tenant, _):
-        return await exporting.export(tenant, subject, getpass.getuser())
-
-
-async def _count(config: Config, tenant_id: str, subject: Subject) -> int:
-    async with open_tenant(config, tenant_id) as (tenant, _):
-        return len((await held_about(tenant, subject)).conversations)
-
-
-async def _erase(config: Config, tenant_id: str, subject: Subject) -> erasure.Erasure:
-    async with open_tenant(config, tenant_id) as (tenant, _):
-        done = await erasure.erase(tenant, subject, getpass.getuser())
-        with tenant.database.engine.connect() as connection:
-            if connection.dialect.name == "sqlite":  # its write-ahead log still holds the pages as they were
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-        return done
+async def _erase(tenant: Tenant, subject: Subject) -> erasure.Erasure:
+    done = await erasure.erase(tenant, subject, getpass.getuser())
+    with tenant.database.engine.connect() as connection:
+        if connection.dialect.name == "sqlite":  # its write-ahead log still holds the pages as they were
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    return done

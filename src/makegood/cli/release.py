@@ -3,24 +3,21 @@
 import asyncio
 import getpass
 import json
-from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from makegood.app import open_help_centre, open_tenant
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
+from makegood.app import open_help_centre
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption
+from makegood.cli.tenant_work import for_tenant, in_transaction
 from makegood.config.loading import load_config
 from makegood.evaluation import live
 from makegood.evaluation.reports import measures_table, terminal
 from makegood.releases import shelf, switching
 from makegood.releases.drafting import create_release
 from makegood.tenant import Tenant
-
-T = TypeVar("T")
 
 app = typer.Typer(help="Switch examples, prompts, policy and help pages together.", no_args_is_help=True)
 
@@ -39,7 +36,7 @@ def create(
         centre = await asyncio.to_thread(open_help_centre, shop)
         return await create_release(shop, load_config(config).models, centre.models, " ".join(note.split()))
 
-    typer.echo(_for_tenant(config, tenant, work))
+    typer.echo(for_tenant(config, tenant, work))
 
 
 @app.command("list")
@@ -56,7 +53,7 @@ def list_releases(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = 
         if active is None:
             typer.echo(f"None is active. The config's files, with the help pages as last synced, are {shop.release}.")
 
-    _for_tenant(config, tenant, work)
+    for_tenant(config, tenant, work)
 
 
 @app.command()
@@ -67,7 +64,7 @@ def activate(
 ) -> None:
     """Make every replica use this release."""
     by = getpass.getuser()
-    _for_tenant(config, tenant, lambda shop: shop.database.write(lambda c: switching.activate(c, shop, release, by)))
+    in_transaction(config, tenant, lambda connection, shop: switching.activate(connection, shop, release, by))
     typer.echo(f"{release} is active. {_SOON}")
 
 
@@ -75,7 +72,7 @@ def activate(
 def rollback(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = None) -> None:
     """Go back to the release that was active before this one."""
     by = getpass.getuser()
-    earlier = _for_tenant(config, tenant, lambda shop: shop.database.write(lambda c: switching.roll_back(c, shop, by)))
+    earlier = in_transaction(config, tenant, lambda connection, shop: switching.roll_back(connection, shop, by))
     none = "None is active now. Each server uses the config's files as they were when it started, and syncs the help."
     typer.echo(f"{earlier} is active again. {_SOON}" if earlier else none)
 
@@ -89,20 +86,10 @@ def measures(
 ) -> None:
     """Show how each release has done, from ratings, repeat contacts, overrides and the reviewed sample."""
     back = timedelta(days=days)
-    found = _for_tenant(config, tenant, lambda t: t.database.read(lambda c: live.live_measures(c, t, t.now() - back)))
+    found = for_tenant(config, tenant, lambda t: t.database.read(lambda c: live.live_measures(c, t, t.now() - back)))
     if as_json:
         typer.echo(json.dumps(found, default=asdict, indent=1))
     elif not found:
         typer.echo(f"There were no conversations in the last {days} days.")
     else:
         terminal().print(*(measures_table({release: its}, live.TITLES) for release, its in found.items()))
-
-
-def _for_tenant(path: Path, name: str | None, work: Callable[[Tenant], Awaitable[T]]) -> T:
-    config = load_config(path)
-
-    async def opened() -> T:
-        async with open_tenant(config, chosen_tenant(config, name)) as (tenant, _):
-            return await work(tenant)
-
-    return run(opened())

@@ -2,17 +2,15 @@
 
 import getpass
 import sys
-from collections.abc import Callable
 from decimal import Decimal
-from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 from pydantic import Field, TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
-from makegood.app import open_tenant
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant
+from makegood.cli.tenant_work import in_transaction
 from makegood.config.access import Email
 from makegood.config.loading import load_config
 from makegood.desk.access import accounts, attempts, passwords
@@ -45,14 +43,14 @@ def add(
         attempts.forgive(connection, shop, name)
         accounts.save_account(connection, shop, staff, hashed, getpass.getuser())
 
-    _in_transaction(config, tenant_id, save)
+    in_transaction(config, tenant_id, save)
     typer.echo(f"{_described(staff)}. Sign in at /desk.")
 
 
 @app.command("list")
 def list_accounts(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = None) -> None:
     """Show each account with its role and limit."""
-    found = _in_transaction(config, tenant, accounts.accounts)
+    found = in_transaction(config, tenant, accounts.accounts)
     typer.echo("\n".join(map(_described, found)) or "There are no built-in accounts.")
 
 
@@ -60,7 +58,7 @@ def list_accounts(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = 
 def remove(email: str, config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = None) -> None:
     """Remove an account and sign it out. What it decided stays on record."""
     name, by = email.strip().lower(), getpass.getuser()
-    if not _in_transaction(config, tenant, lambda c, shop: accounts.remove_account(c, shop, name, by)):
+    if not in_transaction(config, tenant, lambda c, shop: accounts.remove_account(c, shop, name, by)):
         sys.exit(f"There is no account {name}.")
     typer.echo(f"Removed {name}.")
 
@@ -86,12 +84,3 @@ def _described(staff: Staff) -> str:
     unset = "any amount" if staff.is_manager else "no money"
     most = unset if staff.approval_limit is None else f"up to {staff.approval_limit:f}"
     return f"{staff.name}: {staff.role}, approves {most}"
-
-
-def _in_transaction(path: Path, tenant: str | None, work: Callable[[Connection, Tenant], T]) -> T:
-    async def do() -> T:
-        config = load_config(path)
-        async with open_tenant(config, chosen_tenant(config, tenant)) as (shop, _):
-            return await shop.database.write(lambda connection: work(connection, shop))
-
-    return run(do())

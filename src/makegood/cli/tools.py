@@ -6,10 +6,8 @@ from typing import Annotated
 
 import typer
 
-from makegood.app import open_tenant
-from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption, chosen_tenant, run
-from makegood.config.loading import load_config
-from makegood.config.settings import Config
+from makegood.cli.options import DEFAULT_CONFIG, ConfigOption, TenantOption
+from makegood.cli.tenant_work import for_tenant
 from makegood.connectors.ports import Unavailable
 from makegood.replies.local_forms import one_line
 from makegood.tenant import Tenant
@@ -22,7 +20,7 @@ app = typer.Typer(help="See the tools of the shop's MCP servers, and accept chan
 @app.command("list")
 def list_tools(config: ConfigOption = DEFAULT_CONFIG, tenant: TenantOption = None) -> None:
     """Show each tool, and what has changed in it. Exits with 1 if an allowed tool cannot be used."""
-    if not run(_list(load_config(config), tenant)):
+    if not for_tenant(config, tenant, _list):
         raise typer.Exit(1)
 
 
@@ -34,15 +32,14 @@ def accept(
     tenant: TenantOption = None,
 ) -> None:
     """Enable a tool again, as its server now defines it."""
-    run(_accept(load_config(config), tenant, tool, digest))
+    for_tenant(config, tenant, lambda shop: _accept(shop, tool, digest))
     typer.echo(f"Accepted. {tool} is ready on every replica.")
 
 
-async def _list(config: Config, name: str | None) -> bool:
-    async with open_tenant(config, chosen_tenant(config, name)) as (tenant, _):
-        if not tenant.settings.mcp:
-            typer.echo("No MCP server is configured.")
-        return all([await _list_server(tenant, server) for server in tenant.settings.mcp])
+async def _list(tenant: Tenant) -> bool:
+    if not tenant.settings.mcp:
+        typer.echo("No MCP server is configured.")
+    return all([await _list_server(tenant, server) for server in tenant.settings.mcp])
 
 
 async def _list_server(tenant: Tenant, server: str) -> bool:
@@ -65,13 +62,10 @@ async def _list_server(tenant: Tenant, server: str) -> bool:
     return all(found.status == "ready" for found in standings)
 
 
-async def _accept(config: Config, name: str | None, tool_name: str, digest: str) -> None:
-    async with open_tenant(config, chosen_tenant(config, name)) as (tenant, _):
-        if (tool := tool_called(tenant.settings.mcp, tool_name)) is None:
-            raise typer.BadParameter("the settings allow no tool of that name", param_hint="TOOL")
-        offered = (await pinning.standing(tenant, tool)).offered
-        if offered is None or offered.digest != digest:
-            raise typer.BadParameter(
-                "the server does not offer that now: see `makegood tools list`", param_hint="DIGEST"
-            )
-        await tenant.database.write(lambda c: pinning.accept(c, tenant, tool, offered, getpass.getuser()))
+async def _accept(tenant: Tenant, tool_name: str, digest: str) -> None:
+    if (tool := tool_called(tenant.settings.mcp, tool_name)) is None:
+        raise typer.BadParameter("the settings allow no tool of that name", param_hint="TOOL")
+    offered = (await pinning.standing(tenant, tool)).offered
+    if offered is None or offered.digest != digest:
+        raise typer.BadParameter("the server does not offer that now: see `makegood tools list`", param_hint="DIGEST")
+    await tenant.database.write(lambda c: pinning.accept(c, tenant, tool, offered, getpass.getuser()))
