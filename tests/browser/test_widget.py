@@ -61,9 +61,8 @@ def conversation_of(demo, customer):
 
 
 def staff_say(demo, customer, text):
-    post(
-        demo, f"/v1/staff/conversations/{conversation_of(demo, customer).id}/messages", {"text": text}, demo.staff_token
-    )
+    token = demo.deployment.config.tenants["shop"].staff_tokens[0].token.get_secret_value()
+    post(demo, f"/v1/staff/conversations/{conversation_of(demo, customer).id}/messages", {"text": text}, token)
 
 
 def offered(chat, order):
@@ -393,3 +392,18 @@ def test_a_citation_links_to_the_heading_that_it_quotes(page, demo, sam):
     chat.say("What does shipping cost?")
     page.goto(chat.log.get_by_role("link").first.get_attribute("href"))
     expect(page.locator(":target")).to_have_text("Shipping costs")
+
+
+def test_no_line_breaks_inside_an_order_reference(new_page, demo, sam):
+    chat = embedded(new_page(viewport=PHONE), demo, sam).ready()
+    text = " ".join(f"{'a' * length} FF-1001" for length in range(1, 25))
+    chat.say(text)
+    expect(chat.messages("customer")).to_contain_text(text)
+    assert (
+        chat.messages("customer")
+        .locator("p span")
+        .evaluate_all(
+            "spans => spans.filter(span => span.textContent == 'FF-1001').map(span => span.getClientRects().length)"
+        )
+        == [1] * 24
+    )

@@ -25,10 +25,6 @@ class Demo:
     sample_help: tuple[str, ...]  # the tenants whose help centre is the sample one
     earlier_refunds: frozenset[str]  # the provider's ids for those that were there before the visitor came
 
-    @property
-    def staff_token(self) -> str:
-        return self.deployment.config.tenants[SHOP].staff_tokens[0].token.get_secret_value()
-
     def customer_token(self, customer_id: str, tenant: str = SHOP, lifetime_s: int = _TOKEN_LIFETIME_S) -> str:
         """What a shop's own server does for its signed-in customer."""
         claims = {"sub": customer_id, "aud": "makegood", "exp": int(time.time()) + lifetime_s}

@@ -37,7 +37,13 @@ function link(address, text = address) {
 
 function withLinks(text) {
   const pieces = text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)\]'])/i);
-  return pieces.map((piece, index) => (index % 2 ? link(piece) : piece));
+  return pieces.flatMap((piece, index) => (index % 2 ? link(piece) : withWholeReferences(piece)));
+}
+
+// A line would otherwise break inside "FF-1001".
+function withWholeReferences(text) {
+  const pieces = text.split(/\b([a-z]{1,6}-\d{1,12})\b/i);
+  return pieces.map((piece, index) => (index % 2 ? el("span", { class: "reference" }, piece) : piece));
 }
 
 // The widget's own words. Nodes made here follow a change of language.

@@ -8,7 +8,7 @@ function drawMessage(message, words, loadPhoto) {
   const isStaff = message.author === "staff";
   const byline = el("p", { class: isStaff ? "byline" : "unseen" }, isStaff && icon("person"), who);
   const isOwn = message.author === "customer";
-  const body = isOwn ? message.text && el("p", { dir: "auto" }, message.text) : textAndCards(message);
+  const body = isOwn ? message.text && el("p", { dir: "auto" }, withWholeReferences(message.text)) : textAndCards(message);
   const photos = message.photos.map((id) => drawPhoto(loadPhoto(id), words));
   return el(
     "article",
