@@ -148,3 +148,15 @@ async def test_only_a_person_answers_a_handoff_and_the_assistants_news_does_not_
     await start_recurring_work(floor)
     await floor.work(hours=25)
     assert [case.priority for case in await floor.open_cases()] == ["normal"]
+
+
+async def test_the_timeline_gives_each_reason_once(floor):
+    chat = await floor.chat()
+    chat.buy(line("Glass Vase", 1800))
+    await chat.say("the vase never arrived, I want my money back")
+    await chat.press("confirm")
+    await floor.work()
+    page = await (await sign_in(floor)).page(f"/conversations/{chat.id}")
+    assert re.findall('class="because">(.*?)<', page.partition("waiting for approval")[2]) == [
+        "The carrier marked the parcel delivered"
+    ]

@@ -127,3 +127,12 @@ def test_rows_open_by_keyboard_and_no_page_is_wider_than_a_phone(demo, desk):
     for url in (desk.url, *(f"{demo.url}/desk{path}" for path in ("", "/ledger", "/overview", "/order?order=FF-0110"))):
         desk.goto(url)
         assert desk.evaluate("() => document.documentElement.scrollWidth") == PHONE["width"], url
+
+
+def test_the_reply_box_is_on_the_screen_under_a_heading_of_several_lines(demo, order, widget, desk):
+    widget.say("where is my order?")
+    widget.expect(order["id"])
+    desk.set_viewport_size({"width": 1100, "height": 700})
+    desk.goto(f"{demo.url}/desk/conversations?q={order['customer_id']}")
+    desk.get_by_role("link", name="where is my order?").click()
+    expect(desk.get_by_role("button", name="Send reply")).to_be_in_viewport(ratio=1)

@@ -133,7 +133,7 @@ def _reasons(event: Logged) -> tuple[str, ...]:
     codes = (
         event.get("reasons", ()) if event["type"] == "proposal_moved" else event.get("proposal", {}).get("doubts", ())
     )
-    return tuple(_reason(code) for code in codes)
+    return tuple(_reason(code) for code in dict.fromkeys(codes))  # a ground can be the doubt too
 
 
 def _reason(code: str) -> str:

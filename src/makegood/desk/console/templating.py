@@ -68,4 +68,4 @@ def _relative(context: Context, at: datetime) -> str:
         if whole >= length:
             count = round(whole / length)
             return f"in {count} {unit}" if gap > timedelta() else f"{count} {unit} ago"
-    return "now"
+    return "now" if gap > timedelta() else "just now"
