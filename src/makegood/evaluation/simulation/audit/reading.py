@@ -14,6 +14,7 @@ _PAYOUT = re.compile(r"(\$[\d,.]+) to your (gift )?card")
 _ITEM = re.compile(r"\W*(?:(\d+)\W+)?([A-Z][a-z]+) \(")
 _ACTIONS = {
     "offer.refund": "refund",
+    "offer.refund_undelivered": "refund",
     "offer.return": "return",
     "offer.exchange": "exchange",
     "offer.replacement": "replacement",
