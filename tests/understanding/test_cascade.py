@@ -13,6 +13,7 @@ from makegood.dialogue.commands import (
     Smalltalk,
     StartTask,
     Unclear,
+    UnknownItem,
 )
 from tests.understanding.shop import Shop, chosen, only, read, usual_shop
 
@@ -219,3 +220,47 @@ async def test_any_text_gets_a_reading(text, question, task):
 async def test_words_that_mean_nothing_here_start_nothing(text):
     reading = await read(text)
     assert (tasks(reading), only(AskForPerson, reading)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "is_unknown"),
+    [
+        ("my umbrella came bent, refund please", True),
+        ("I'd like a refund for the helmet, it's cracked", True),
+        ("it came cracked, I have a photo on my phone", False),
+        ("wrong item, the umbrella isn't what I ordered", False),
+        ("the teapot came cracked and stained the table", False),
+    ],
+)
+async def test_goods_that_were_never_bought_are_not_taken_for_the_order_in_hand(text, is_unknown):
+    assert bool(only(UnknownItem, await read(text))) == is_unknown
+
+
+@pytest.mark.parametrize(
+    ("text", "declines"),
+    [
+        ("never mind, I can glue it", True),
+        ("no, it was worth more", False),
+        ("forget it, can I have a replacement?", False),
+        ("not yet, maybe tomorrow", False),
+    ],
+)
+async def test_an_offer_is_called_off_by_a_clear_no_with_a_remark(text, declines):
+    reading = await read(text, task="refund", question="confirm", order_id="KT-58", line_ids=("Glass Teapot",))
+    assert (reading.commands == (Decline(),)) == declines and not reading.agrees
+
+
+@pytest.mark.parametrize(
+    ("text", "reasons"),
+    [("la tetera está cracked, quiero un reembolso", ["damaged"]), ("quiero un reembolso, la tetera not cracked", [])],
+)
+async def test_a_reason_may_be_borrowed_from_english(text, reasons):
+    assert [command.reason for command in only(SetReason, await read(text, language="es"))] == reasons
+
+
+async def test_an_item_that_they_still_want_is_not_cancelled():
+    assert chosen(await read("cancel the candles on KT-58 but I still want the teapot")) == [["Scented Candle"]]
+
+
+async def test_asking_where_the_rest_is_makes_no_claim():
+    assert tasks(await read("I've only had some of KT-58, where are the candles?")) == ["order_status"]

@@ -59,6 +59,8 @@ def in_full(proposal: Proposal) -> Reply:
     key = f"offer.{terms.action}"
     if terms.action == "cancel" and proposal.request.action != "cancel":
         key = "offer.cancel_instead"
+    elif terms.action == "refund" and terms.reason in ("not_received", "missing_item"):
+        key = "offer.refund_undelivered"
     lines.append(phrase("offer.ask"))
     return Reply(key, _values(terms), tuple(lines), buttons.yes_or_no(proposal), _card(terms), offer_id=proposal.id)
 

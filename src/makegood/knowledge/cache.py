@@ -1,17 +1,11 @@
-"""Answers to questions that were asked before, perhaps in other words."""
+"""Tells when a question has been asked before, perhaps in other words."""
 
-import hashlib
 import re
-from collections import OrderedDict
-from collections.abc import Hashable
 
-from makegood.domain.answers import Answer
 from makegood.knowledge.postings import Postings
 from makegood.knowledge.query import Query
 from makegood.knowledge.words import fold, lexicon
-
-# A few megabytes, and more than the questions that a help centre hears twice.
-MAX_ENTRIES = 4096
+from makegood.local_models.runtime import key_of
 
 # An address, a long number, or the mark that redaction leaves.
 _PERSONAL = re.compile(r"@|://|\d[\d -]{5,}\d|\[[\w ]+\]|#\w")
@@ -30,19 +24,4 @@ def wording_key(query: Query, postings: Postings) -> bytes | None:
         return None
     words = [word for word in _TOKEN.findall(fold(query.text)) if word not in known.filler or word in known.people]
     kept = [word if word in known.grammar else known.term(word) for word in words]
-    return hashlib.blake2b(" ".join([query.language, *kept]).encode(), digest_size=16).digest()
-
-
-class AnswerCache:
-    def __init__(self) -> None:
-        self._answers: OrderedDict[Hashable, Answer] = OrderedDict()
-
-    def get(self, key: Hashable) -> Answer | None:
-        if key in self._answers:
-            self._answers.move_to_end(key)
-        return self._answers.get(key)
-
-    def put(self, key: Hashable, answer: Answer) -> None:
-        self._answers[key] = answer
-        if len(self._answers) > MAX_ENTRIES:
-            self._answers.popitem(last=False)
+    return key_of(" ".join([query.language, *kept]))

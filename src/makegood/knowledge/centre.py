@@ -1,15 +1,17 @@
 """One tenant's help centre: keeps its index current and answers from it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+
+from cachetools import LRUCache
 
 from makegood.config.help import HelpSettings
 from makegood.domain.answers import Answer, Citation
 from makegood.domain.policy.settings import Policy
 from makegood.knowledge.answering import Answerer
-from makegood.knowledge.cache import AnswerCache, wording_key
+from makegood.knowledge.cache import wording_key
 from makegood.knowledge.embedding import Models
 from makegood.knowledge.files import STAFF
 from makegood.knowledge.index import Index
@@ -25,6 +27,9 @@ from makegood.storage.database import Database
 from makegood.storage.help import FileKey, HelpFile, index_version, read_index, swap_index
 
 __all__ = ["Found", "HelpCentre", "Scope", "SyncReport"]
+
+# A few megabytes, and more than the questions that a help centre hears twice.
+_REMEMBERED_ANSWERS = 4096
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class HelpCentre:
         self._tenant, self._sources, self._settings = tenant, tuple(sources), settings
         self._database, self._policy, self._today = database, policy, today
         self._index = Index("", [], self.models, policy)
-        self._cache = AnswerCache()
+        self._cache: LRUCache[Hashable, Answer] = LRUCache(_REMEMBERED_ANSWERS)
         self._syncing, self._loading = asyncio.Lock(), asyncio.Lock()
 
     @property
@@ -97,7 +102,7 @@ class HelpCentre:
             return cached
         answer = await self._answerer(scope, rerank).answer(queries)
         if wording:
-            self._cache.put(key, answer)
+            self._cache[key] = answer
         return answer
 
     async def passages(self, question: str, scope: Scope) -> list[Found]:

@@ -11,6 +11,7 @@ from makegood.knowledge.postings import Mask, Scores, bm25
 from makegood.knowledge.query import Query
 from makegood.knowledge.words import fold, lexicon, split_words
 from makegood.local_models import Reranker, Vectors
+from makegood.local_models.runtime import dots
 
 # What a search had to go on, best first.
 Evidence = Literal["reranked", "retrieved", "hybrid", "translated", "words"]
@@ -99,8 +100,7 @@ class Search:
 
 
 def _similarity(passages: Vectors | None, question: Vectors | None) -> Scores | None:
-    # Not `@`: BLAS would start threads that spin on every core.
-    return None if passages is None or question is None else np.einsum("ij,j->i", passages, question)
+    return None if passages is None or question is None else dots(passages, question)
 
 
 def _best(scores: Scores, count: int) -> list[int]:

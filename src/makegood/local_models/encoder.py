@@ -1,16 +1,15 @@
 """Texts to vectors of length 1, which are close together when the texts belong together."""
 
 import asyncio
-import hashlib
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 
 from makegood.local_models.batching import Batcher
-from makegood.local_models.runtime import Vectors, batches, encodable, open_network
+from makegood.local_models.runtime import Vectors, batches, encodable, key_of, open_network
 from makegood.local_models.vector_cache import VectorCache
 
 # The length that the multilingual model was trained on, and enough for a passage.
@@ -28,7 +27,7 @@ class Embedder(ABC):
     def __init__(self, folder: Path) -> None:
         self._network = open_network(folder)
         self._batcher = Batcher(self.encode)
-        self._recent: OrderedDict[bytes, Vectors] = OrderedDict()
+        self._recent: LRUCache[bytes, Vectors] = LRUCache(REMEMBERED_TEXTS)
         self._documents = VectorCache(folder.with_name(f"{folder.name}.vectors"), self.encode)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -49,14 +48,10 @@ class Embedder(ABC):
 
     async def embed(self, text: str) -> Vectors:
         """One read-only vector, computed off the event loop together with any others that are waiting."""
-        key = hashlib.blake2b(encodable(text).encode(), digest_size=16).digest()
-        vector = self._recent.pop(key, None)
-        if vector is None:
+        if (vector := self._recent.get(key := key_of(text))) is None:
             vector = (await asyncio.wrap_future(self._batcher.submit(self.question_prefix + text))).copy()
             vector.flags.writeable = False
-        self._recent[key] = vector
-        if len(self._recent) > REMEMBERED_TEXTS:
-            self._recent.popitem(last=False)
+            self._recent[key] = vector
         return vector
 
     @abstractmethod

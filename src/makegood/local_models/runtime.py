@@ -1,5 +1,6 @@
 """How the models are run on the CPU."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -34,6 +35,17 @@ def batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         yield batch
 
 
+def dots(rows: Vectors, vector: Vectors) -> Vectors:
+    """Not `@`: BLAS would start threads that spin on every core."""
+    products: Vectors = np.einsum("ij,j->i", rows, vector)
+    return products
+
+
 def encodable(text: str) -> str:
     """JSON can carry half of a surrogate pair, which the tokenizers refuse."""
     return text.encode("utf-8", "replace").decode()
+
+
+def key_of(text: str) -> bytes:
+    """For a cache that must not hold what a customer wrote."""
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=16).digest()

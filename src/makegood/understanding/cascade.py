@@ -118,6 +118,8 @@ class Understander:
             if address or not changes_subject(slots, self._judge.quickly(message.text)):
                 if commands := await read_answer(slots, address, self._judge):
                     return Reading(tuple(commands)), slots
+                if focus.question == "confirm" and _calls_it_off(message, focus):
+                    return Reading((Decline(),)), slots
                 if focus.question == "confirm" and _hedges(message):
                     return Reading((Unclear(),)), slots
         verdict = await decide(message, message.whole, self._judge)
@@ -156,6 +158,14 @@ def _hedges(message: Message) -> bool:
     if "?" in message.text:
         return False
     return message.has("consent.hedge") or message.is_a(0, "consent.yes")
+
+
+def _calls_it_off(message: Message, focus: Focus) -> bool:
+    """As "forget it, it hardly shows" does. After a bare "no", what follows is more likely a correction."""
+    opening = message.clauses[0] if message.clauses else range(0)
+    is_emphatic = any(len(span) > 1 for span in message.find("consent.no", opening))
+    wants_more = "?" in message.text or message.has("asks") or message.has("consent.hedge")
+    return is_emphatic and not wants_more and refuses(message.typed(opening), focus)
 
 
 def _may_correct(message: Message) -> bool:

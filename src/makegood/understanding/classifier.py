@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from makegood.local_models.runtime import dots
 from makegood.understanding.labels import Scores
 from makegood.understanding.ngrams import Floats, Ngrams
 
@@ -27,10 +28,10 @@ class Classifier:
         columns, values = self._ngrams.features(text)
         head = "quick" if vector is None else "full"
         weights = self._arrays[f"{head}_weights"]
-        margins = values @ weights[columns] + self._arrays[f"{head}_bias"]
+        margins = values @ weights.take(columns, axis=0) + self._arrays[f"{head}_bias"]
         if vector is not None:
             margins += vector @ weights[-len(vector) :]
-            similarities = np.einsum("ij,j->i", self._arrays["examples"], vector)  # `@` would wake BLAS's threads
+            similarities = dots(self._arrays["examples"], dots(self._arrays["axes"], vector))
             margins += NEAREST_WEIGHT * np.maximum.reduceat(similarities, self._arrays["label_starts"])
         odds = np.exp(SHARPNESS * (margins - margins.max()).astype(np.float64))
         return Scores(dict(zip(self._labels, (odds / odds.sum()).tolist(), strict=True)))

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from rapidfuzz.distance import OSA
 
@@ -17,6 +19,7 @@ from makegood.understanding.vocabulary import Vocabulary, vocabularies
 MAX_WORDS = 16
 # In a shorter word, one wrong letter too often makes another word: right and tight, sure and sue.
 MIN_LETTERS_FOR_ANY_SLIP = 7
+_REMEMBERED_WORDS = 20_000
 
 _YES_SIGNS = frozenset("👍👌✅✔☑🆗")
 _NO_SIGNS = frozenset("👎❌🚫⛔✖🛑")
@@ -31,13 +34,10 @@ def agreeing_language(text: str, task: TaskKind | None, language: str, lexicon: 
     words, signs = words_of(text), _signs(text)
     if len(words) > MAX_WORDS or not signs <= _YES_SIGNS | _HARMLESS_SIGNS:
         return None
-    own = vocabularies()[language]
-    # A word that wavers in the conversation's language is no yes, whatever it means in another.
-    if _wavers(list(own.find(words))):
-        return None
     for vocabulary in _own_first(language):
         if _says_yes(words, vocabulary, task, lexicon, nods=bool(signs & _YES_SIGNS)):
-            return vocabulary.tag
+            # A word that wavers in the conversation's language is no yes, whatever it means in another.
+            return None if _wavers(list(vocabularies()[language].find(words))) else vocabulary.tag
     return None
 
 
@@ -45,26 +45,29 @@ def refuses(text: str, focus: Focus) -> bool:
     words, signs = words_of(text), _signs(text)
     if len(words) > MAX_WORDS or "?" in signs:
         return False
+    # "Cancel" calls off any other request, but is what a cancellation asks for.
+    noes = {"consent.no", *(["consent.call_off"] if focus.task not in (None, "cancel") else [])}
+    allowed = {*noes, "consent.no_filler", "consent.thanks"}
     for vocabulary in _own_first(focus.language):
-        spelt = [word if word in vocabulary.words else _REPEATS.sub(r"\1", word) for word in words]
-        found = list(vocabulary.find(spelt))
-        # "Cancel" calls off any other request, but is what a cancellation asks for.
-        noes = {"consent.no", *(["consent.call_off"] if focus.task not in (None, "cancel") else [])}
-        if focus.question == "reason" and any(kind.startswith("reasons.") for kind, _ in found):
-            return False  # "changed my mind"
-        allowed = {*noes, "consent.no_filler", "consent.thanks"}
-        if (signs & _NO_SIGNS or any(kind in noes for kind, _ in found)) and _covers(found, allowed, len(words)):
-            return True
+        spelt = [word if word in vocabulary.words else _unstretched(word) for word in words]
+        if _covers(vocabulary.find(spelt), allowed, len(words)):
+            kinds = {kind for kind, _ in vocabulary.find(spelt)}
+            if focus.question == "reason" and any(kind.startswith("reasons.") for kind in kinds):
+                return False  # "changed my mind"
+            if signs & _NO_SIGNS or kinds & noes:
+                return True
     return False
 
 
 def _says_yes(
     words: Sequence[str], vocabulary: Vocabulary, task: TaskKind | None, lexicon: Lexicon, *, nods: bool
 ) -> bool:
-    found = list(vocabulary.find([_respell(word, vocabulary, lexicon) for word in words]))
-    if _wavers(found) or not (nods or any(kind == "consent.yes" for kind, _ in found)):
+    spelt = [_respell(word, vocabulary, lexicon) for word in words]
+    allowed = {"consent.yes", "consent.filler", "consent.thanks", f"restates.{task}"}
+    if not _covers(vocabulary.find(spelt), allowed, len(words)):
         return False
-    return _covers(found, {"consent.yes", "consent.filler", "consent.thanks", f"restates.{task}"}, len(words))
+    found = list(vocabulary.find(spelt))
+    return not _wavers(found) and (nods or any(kind == "consent.yes" for kind, _ in found))
 
 
 def _wavers(found: Sequence[tuple[str, range]]) -> bool:
@@ -73,48 +76,56 @@ def _wavers(found: Sequence[tuple[str, range]]) -> bool:
     return any(kind == "consent.not_yes" and not any(is_inside(span, yes) for yes in yeses) for kind, span in found)
 
 
-def _covers(found: Sequence[tuple[str, range]], kinds: set[str], length: int) -> bool:
+def _covers(found: Iterable[tuple[str, range]], kinds: set[str], length: int) -> bool:
     """Whether phrases of these kinds, end to end, make up the whole message."""
     reached = {0}
     for kind, span in found:
+        if span.start > max(reached):
+            return False
         if kind in kinds and span.start in reached:
             reached.add(span.stop)
     return length in reached
 
 
+@lru_cache(maxsize=_REMEMBERED_WORDS)
 def _respell(word: str, vocabulary: Vocabulary, lexicon: Lexicon) -> str:
     """Only a word that is no word, and that is not as close to a no."""
     if word in lexicon.familiar(vocabulary.tag) or not word.isalpha():
         return word
     agreeable, contrary = _word_sets(vocabulary)
-    meant = next((candidate for candidate in agreeable if _is_slip_for(word, candidate)), None)
+    meant = next((candidate for candidate in agreeable.get(word[0], ()) if _is_slip_for(word, candidate)), None)
     if meant is None or any(OSA.distance(word, other, score_cutoff=1) <= 1 for other in contrary):
         return word
     return meant
 
 
 def _is_slip_for(word: str, meant: str) -> bool:
-    if word[0] != meant[0]:
-        return False
-    if len(word) > len(meant) and _REPEATS.sub(r"\1", word) == _REPEATS.sub(r"\1", meant):
+    if len(word) > len(meant) and _unstretched(word) == _unstretched(meant):
         return True
+    if OSA.distance(word, meant, score_cutoff=1) > 1:
+        return False
     is_swap = len(word) > 2 and sorted(word) == sorted(meant)
     is_clipped = len(word) + 1 == len(meant) > 4 and word[-1] == meant[-1]
-    return (is_swap or is_clipped or len(meant) >= MIN_LETTERS_FOR_ANY_SLIP) and OSA.distance(
-        word, meant, score_cutoff=1
-    ) <= 1
+    return is_swap or is_clipped or len(meant) >= MIN_LETTERS_FOR_ANY_SLIP
+
+
+@lru_cache(maxsize=_REMEMBERED_WORDS)
+def _unstretched(word: str) -> str:
+    return _REPEATS.sub(r"\1", word)
 
 
 @cache
-def _word_sets(vocabulary: Vocabulary) -> tuple[list[str], frozenset[str]]:
+def _word_sets(vocabulary: Vocabulary) -> tuple[dict[str, list[str]], frozenset[str]]:
+    """Those that agree, by their first letter, and those that do not."""
     agreeable = vocabulary.words_in("consent.yes", "consent.filler", "consent.thanks")
     contrary = vocabulary.words_in("consent.no", "consent.hedge", "consent.call_off", "grammar.negation")
-    return sorted(agreeable), contrary - agreeable
+    return {first: list(words) for first, words in groupby(sorted(agreeable), itemgetter(0))}, contrary - agreeable
 
 
 def _signs(text: str) -> set[str]:
-    return {char for char in text if not (char.isalnum() or char.isspace() or unicodedata.combining(char))}
+    return {char for char in set(text) if not (char.isalnum() or char.isspace() or unicodedata.combining(char))}
 
 
+@cache
 def _own_first(language: str) -> list[Vocabulary]:
     return sorted(vocabularies().values(), key=lambda vocabulary: vocabulary.tag != language)

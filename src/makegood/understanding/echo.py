@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from makegood.understanding.text import tokenize, words_of
+from makegood.understanding.text import each_word, tokenize, words_of
 
 # People do repeat a few of our words, such as an item's name, as their own answer. Nobody repeats this many.
 MIN_QUOTED_WORDS = 8
@@ -15,19 +15,17 @@ _CLOSING = re.compile(r"[.!?\"”»)]*")
 
 
 def strip_echo(text: str, ours: Sequence[str]) -> str:
-    """Only whole sentences go: an address or a list of items copied out of one is an answer."""
-    tokens = tokenize(text) if ours else []
-    if len(tokens) < MIN_SENTENCE_WORDS:
+    """`text` is clean. Only whole sentences go: an address or a list of items copied out of one is an answer."""
+    words = words_of(text) if ours else ()
+    if len(words) < MIN_SENTENCE_WORDS:
         return text
-    words = tuple(token.word for token in tokens)
     typed = set(words)
     quoted: set[int] = set()
     for message in ours:
         found: set[int] = set()
         is_quotation = False
         for sentence in _SENTENCE_END.split(message):
-            own = words_of(sentence)
-            if not own or not typed.issuperset(own):
+            if not typed.issuperset(each_word(sentence)) or not (own := words_of(sentence)):
                 continue
             starts = [start for start in range(len(words)) if words[start : start + len(own)] == own]
             found.update(index for start in starts for index in range(start, start + len(own)))
@@ -36,7 +34,7 @@ def strip_echo(text: str, ours: Sequence[str]) -> str:
             quoted |= found
     if not quoted:
         return text
-    kept = []
+    kept, tokens = [], tokenize(text)
     for index, token in enumerate(tokens):
         if index not in quoted:
             closing = _CLOSING.match(text, token.end) if index + 1 in quoted or index + 1 == len(tokens) else None

@@ -11,12 +11,15 @@ from sklearn.svm import LinearSVC
 
 from makegood.understanding.ngrams import Floats, Ngrams
 
-# scikit-learn's C. Accuracy on left-out examples is flat from half of this to twice it.
-STRICTNESS = 0.5
+# Chosen on left-out examples. The quick head only has to know when it is sure, and rare labels that weigh as much as
+# common ones would leave it sure half as often. The full head has the last word, so it must not miss them.
+HEADS: dict[str, dict[str, Any]] = {"quick": {"C": 2}, "full": {"C": 0.5, "class_weight": "balanced"}}
 # How much the encoder's vector weighs against the n-grams, both being of unit length. Best on left-out examples.
 ENCODER_WEIGHT = 1.4
 # Tighter than this changes no prediction and takes several times as long.
 TOLERANCE = 0.01
+# Each message is compared with every example, in as many dimensions as hold nearly all that tells them apart.
+EXAMPLE_DIMENSIONS = 128
 
 
 def fit(texts: Sequence[str], labels: Sequence[str], vectors: Floats | None) -> dict[str, NDArray[Any]]:
@@ -30,7 +33,7 @@ def fit(texts: Sequence[str], labels: Sequence[str], vectors: Floats | None) -> 
         inputs["full"] = sparse.hstack([inputs["quick"], sparse.csr_matrix(vectors * ENCODER_WEIGHT)], format="csr")
     arrays: dict[str, NDArray[Any]] = {"hashes": ngrams.hashes, "idf": ngrams.idf}
     for head, features in inputs.items():
-        model = LinearSVC(C=STRICTNESS, tol=TOLERANCE, dual=True, class_weight="balanced", random_state=0)
+        model = LinearSVC(**HEADS[head], tol=TOLERANCE, dual=True, random_state=0)
         model.fit(features, labels)
         arrays["labels"] = model.classes_.astype(str)
         arrays[f"{head}_weights"] = np.ascontiguousarray(model.coef_.T, np.float32)
@@ -38,7 +41,8 @@ def fit(texts: Sequence[str], labels: Sequence[str], vectors: Floats | None) -> 
     if vectors is not None:
         arrays["full_weights"][-vectors.shape[1] :] *= ENCODER_WEIGHT
         by_label = np.argsort(labels, kind="stable")
-        arrays["examples"] = vectors[by_label]
+        arrays["axes"] = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -EXAMPLE_DIMENSIONS:].T.copy()
+        arrays["examples"] = vectors[by_label] @ arrays["axes"].T
         arrays["label_starts"] = np.searchsorted(np.asarray(labels)[by_label], arrays["labels"])
     return arrays
 

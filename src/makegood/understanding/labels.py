@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import cast, get_args
 
 from makegood.dialogue.commands import Intent, TaskName
@@ -30,12 +31,12 @@ class Scores:
         self.labels = labels
         self.topics: dict[str, float] = defaultdict(float)
         for label, probability in labels.items():
-            self.topics[label.partition(".")[0]] += probability
+            self.topics[_topic_of(label)] += probability
         self.topic = max(self.topics, key=self.topics.__getitem__)
         self.confidence = self.topics[self.topic]
 
     def detail(self, topic: str) -> str:
-        own = [label for label in self.labels if label.partition(".")[0] == topic]
+        own = [label for label in self.labels if _topic_of(label) == topic]
         return max(own, key=self.labels.__getitem__).partition(".")[2]
 
     def reason(self) -> tuple[Reason, float]:
@@ -47,7 +48,7 @@ class Scores:
         return self.discounting(topics, 0)
 
     def discounting(self, topics: Collection[str], factor: float) -> "Scores":
-        shares = {label: p * (factor if label.partition(".")[0] in topics else 1) for label, p in self.labels.items()}
+        shares = {label: p * (factor if _topic_of(label) in topics else 1) for label, p in self.labels.items()}
         total = sum(shares.values())
         return Scores({label: share / total for label, share in shares.items()})
 
@@ -60,3 +61,8 @@ class Scores:
 def intent_of(topic: str) -> Intent:
     """A replacement is asked for on the same grounds as a refund, and is reported as one."""
     return cast(Intent, {"replacement": "refund", CONTEXT: "other"}.get(topic, topic))
+
+
+@cache
+def _topic_of(label: str) -> str:
+    return label.partition(".")[0]

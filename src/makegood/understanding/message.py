@@ -11,12 +11,14 @@ from rapidfuzz.distance import OSA
 
 from makegood.understanding.lexicon import Lexicon
 from makegood.understanding.text import tokenize
-from makegood.understanding.vocabulary import Vocabulary
+from makegood.understanding.vocabulary import Vocabulary, vocabularies
 
 # Shorter words are too often one slip away from another real word.
 MIN_LETTERS_TO_RESPELL = 5
 # "I don't really want a refund"
 NEGATION_REACH = 4
+LENDING_LANGUAGE = "en"
+_LENT = ("reasons.", "grammar.negation")
 
 _CLAUSE_BREAK = re.compile(r"[,;:!?\n]|\.\s|\.\.|\s-+\s")
 _SENTENCE_BREAK = re.compile(r"[;!?\n]|\.\s")
@@ -39,10 +41,9 @@ class Message:
                 continue  # here an accent makes another word: "é" is not "e", nor "où" "ou"
             # The words in the gap of "send … back" are no part of it.
             own = [i for i in span if i in (span.start, span.stop - 1) or self.words[i] in _words_of(vocabulary, kind)]
-            for name in (kind, kind.partition(".")[0]):
-                self._spans[name].append(span)
-                for index in own:
-                    self._kinds[index].add(name)
+            self._mark(kind, span, own)
+        if vocabulary.tag != LENDING_LANGUAGE:
+            self._mark_loan_words()
         cues = [*self.find("orders"), *self.find("reasons")]
         joiners = [*self.find("grammar.and"), *self.find("grammar.joiner")]
         joiners = [span for span in joiners if not any(span.start in cue[1:] for cue in cues)]
@@ -114,6 +115,20 @@ class Message:
             return self.text
         stop = self.tokens[span.stop].start if span.stop in self.whole else len(self.text)
         return self.text[self.tokens[span.start].start : stop].strip(" ,;")
+
+    def _mark(self, kind: str, span: range, own: Iterable[int]) -> None:
+        names = kind, kind.partition(".")[0]
+        for name in names:
+            self._spans[name].append(span)
+        for index in own:
+            self._kinds[index].update(names)
+
+    def _mark_loan_words(self) -> None:
+        """As in "die Tasse ist broken"."""
+        familiar = self.lexicon.familiar(self.vocabulary.tag)
+        for kind, span in vocabularies()[LENDING_LANGUAGE].find(self.words, self.tokens):
+            if kind.startswith(_LENT) and familiar.isdisjoint(self.words[span.start : span.stop]):
+                self._mark(kind, span, span)
 
     def _respell(self, word: str) -> str:
         if len(word) < MIN_LETTERS_TO_RESPELL or word in self.lexicon.familiar(self.vocabulary.tag):

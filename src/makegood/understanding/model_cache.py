@@ -23,7 +23,7 @@ from makegood.understanding.ngrams import Floats, generalise
 from makegood.understanding.vocabulary import LANGUAGES_DIR
 
 # A change to any of these changes what a fit gives.
-_RECIPE = ("text.py", "ngrams.py", "fitting.py", "lexicon.py", "vocabulary.py")
+_RECIPE = ("text.py", "ngrams.py", "fitting.py", "lexicon.py", "vocabulary.py", "phrase_tree.py")
 # Each is some tens of megabytes. This leaves room for a few shops' own examples, with and without the encoder.
 KEPT_MODELS = 12
 

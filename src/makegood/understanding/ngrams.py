@@ -1,16 +1,17 @@
 """Character and word n-grams as TF-IDF features, in NumPy alone so that serving needs no scikit-learn."""
 
+import math
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from makegood.understanding.text import clean, words_of
-from makegood.understanding.vocabulary import vocabularies
+from makegood.understanding.vocabulary import cues
 
 LONGEST_NGRAM = 5
 # A listed phrase such as "money back" is the same feature in every language, and weighs as much as a long word.
@@ -20,6 +21,7 @@ _REFERENCE = re.compile(r"#?\b(?:[A-Za-z]{1,6}-?\d{2,}|\d{4,})[\w-]*")
 _STRETCH = re.compile(r"([^\W\d])\1{2,}")
 
 Floats = NDArray[np.float32]
+Hashes = NDArray[np.uint64]
 
 
 def generalise(text: str) -> str:
@@ -27,36 +29,49 @@ def generalise(text: str) -> str:
     return _STRETCH.sub(r"\1\1", _REFERENCE.sub("#1234", clean(text)).lower())
 
 
-def hash_ngrams(text: str) -> NDArray[np.uint64]:
+def count_ngrams(text: str) -> tuple[Hashes, NDArray[np.intp]]:
+    """Sorted."""
     words = [*words_of(text), *(["?"] if "?" in text else [])]
     codes = np.frombuffer(f" {' '.join(words)} ".encode("utf-32-le"), np.uint32).astype(np.uint64)
-    kinds = {kind for vocabulary in vocabularies().values() for kind, _ in vocabulary.cues.find(words)}
-    phrases = [*words, *map(" ".join, pairwise(["^", *words]))]
-    phrases += [f"{kind}#{copy}" for kind in kinds for copy in range(CUE_COPIES)]
-    hashes = [np.array([zlib.crc32(phrase.encode()) for phrase in phrases], np.uint64)]
+    found = [_hashes([*words, *map(" ".join, pairwise(["^", *words]))])]
+    found += map(_cue_hashes, {kind for kind, _ in cues().find(words)})
     rolling = codes
     for length in range(2, LONGEST_NGRAM + 1):
         rolling = rolling[:-1] * _MULTIPLIER + codes[length - 1 :]
-        hashes.append(rolling)
-    return np.concatenate(hashes)
+        found.append(rolling)
+    # As `np.unique`, in a third of its time.
+    (hashes := np.concatenate(found)).sort()
+    is_edge = np.ones(len(hashes) + 1, bool)
+    is_edge[1:-1] = hashes[1:] != hashes[:-1]
+    (edges,) = is_edge.nonzero()
+    return hashes[edges[:-1]], edges[1:] - edges[:-1]
 
 
-@dataclass(frozen=True)
+def _hashes(phrases: Sequence[str]) -> Hashes:
+    return np.array(list(map(zlib.crc32, map(str.encode, phrases))), np.uint64)
+
+
+@cache
+def _cue_hashes(kind: str) -> Hashes:
+    return _hashes([f"{kind}#{copy}" for copy in range(CUE_COPIES)])
+
+
 class Ngrams:
-    hashes: NDArray[np.uint64]  # sorted
-    idf: Floats
+    def __init__(self, hashes: Hashes, idf: Floats) -> None:
+        """`hashes` are sorted."""
+        self.hashes, self.idf, self._rarest = hashes, idf, idf.max()
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Ngrams":
-        hashes, counts = np.unique(np.concatenate([np.unique(hash_ngrams(text)) for text in texts]), return_counts=True)
+        hashes, counts = np.unique(np.concatenate([count_ngrams(text)[0] for text in texts]), return_counts=True)
         repeated = counts > 1  # the rest would double the model and teach it nothing
         idf = np.log((1 + len(texts)) / (1 + counts[repeated])) + 1
         return cls(hashes[repeated], idf.astype(np.float32))
 
     def features(self, text: str) -> tuple[NDArray[np.intp], Floats]:
         """Columns and their values. Unknown n-grams count towards the length, so strange text scores low."""
-        hashes, counts = np.unique(hash_ngrams(text), return_counts=True)
-        columns = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
+        hashes, counts = count_ngrams(text)
+        columns = self.hashes[:-1].searchsorted(hashes)
         known = self.hashes[columns] == hashes
-        values = (1 + np.log(counts)) * np.where(known, self.idf[columns], self.idf[columns].max())
-        return columns[known], (values[known] / np.linalg.norm(values)).astype(np.float32)
+        values = (1 + np.log(counts, dtype=np.float32)) * np.where(known, self.idf[columns], self._rarest)
+        return columns[known], values[known] / math.sqrt(values @ values)

@@ -19,6 +19,7 @@ from makegood.dialogue.commands import (
     StartTask,
     TaskName,
     Unclear,
+    UnknownItem,
 )
 from makegood.domain.orders import Address
 from makegood.understanding.items import wish_for
@@ -96,7 +97,7 @@ async def _task(
         and all(ref.order_id == named_before for item in items for ref in item.candidates)
     ):
         order = SetOrder((named_before,))
-    details: list[Command] = []
+    details: list[Command] = [UnknownItem()] if task in ACTIONS and slots.names_a_stranger(span) else []
     if task in ACTIONS and (reason := listed_reason(message, span) or likely_reason(message, span, verdict.scores)):
         details.append(SetReason(reason))
     if task == "change_address" and address:

@@ -58,6 +58,19 @@ class Slots:
         spans = [*(one.span for one in self.references), *(one.span for one in self.mentions)]
         return any(span.start in within for span in spans)
 
+    def names_a_stranger(self, within: range) -> bool:
+        """Whether it is about goods that they never bought. In "I got the lamp instead", they may be right."""
+        message = self.message
+        if not self.owned or any(one.span.start in within for one in self.mentions):
+            return False
+        named = (span for span in message.find("things", within) if message.is_a(span.start - 1, "grammar.article"))
+        # "A refund for the lamp" is about a lamp, and "the photo on my phone" about no phone.
+        is_the_subject = any(
+            not message.is_a(span.start - 2, "grammar.link", "grammar.common") or message.is_a(span.start - 3, "asks")
+            for span in named
+        )
+        return is_the_subject and listed_reason(message, within) != "wrong_item"
+
     def meant(self) -> tuple[list[Reference], list[Mention]]:
         taken = zip(self.references, stances(self.message, [one.span for one in self.references]), strict=True)
         references = [reference for reference, stance in taken if stance >= Stance.NAMED]

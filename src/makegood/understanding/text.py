@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 _DASHES, _APOSTROPHES = "‐‑‒–—―−", "’‘ʼ´`′"
 # Unicode has no compatibility mapping for small capitals, which "fancy text" keyboards produce.
@@ -13,10 +14,10 @@ _PLAIN = str.maketrans({**dict.fromkeys(_DASHES, "-"), **dict.fromkeys(_APOSTROP
 _DECORATION = re.compile("[\u0332-\u0338\ufe00-\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
 # Letters and digits part, so that "zx82", "ZX-82" and "zx 82" are the same two tokens.
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d{1,2}(?!\d))?")
+_WORKING_VOCABULARY = 20_000  # of six languages
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     word: str  # folded
     start: int
     end: int
@@ -31,11 +32,12 @@ def clean(text: str) -> str:
     """Styled letters become plain ones and invisible characters go. Case and accents stay."""
     if not text.isascii():
         text = _DECORATION.sub("", unicodedata.normalize("NFKC", text.translate(_PLAIN)))
-        text = "".join(char for char in text if unicodedata.category(char) not in ("Cf", "Cs"))
+        if not text.isprintable():
+            text = "".join(char for char in text if unicodedata.category(char) not in ("Cf", "Cs"))
     return text.replace("`", "'").strip()
 
 
-@lru_cache(maxsize=20_000)  # about the working vocabulary of six languages
+@lru_cache(maxsize=_WORKING_VOCABULARY)
 def fold(word: str) -> str:
     """Without case or accents, which people leave out as they please."""
     letters = unicodedata.normalize("NFKD", word.casefold())
@@ -45,11 +47,21 @@ def fold(word: str) -> str:
 def tokenize(text: str) -> list[Token]:
     tokens, position = [], 0
     for found in _TOKEN.finditer(text):
-        word = fold(found[0]).replace(",", ".")
-        tokens.append(Token(word, found.start(), found.end(), text[position : found.start()]))
-        position = found.end()
+        start, end = found.span()
+        tokens.append(Token(_as_word(found[0]), start, end, text[position:start]))
+        position = end
     return tokens
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    return tuple(fold(word).replace(",", ".") for word in _TOKEN.findall(clean(text)))
+    return tuple(map(_as_word, _TOKEN.findall(clean(text))))
+
+
+def each_word(text: str) -> Iterator[str]:
+    """For a reader that may stop early."""
+    return (_as_word(found[0]) for found in _TOKEN.finditer(clean(text)))
+
+
+@lru_cache(maxsize=_WORKING_VOCABULARY)
+def _as_word(typed: str) -> str:
+    return fold(typed).replace(",", ".")

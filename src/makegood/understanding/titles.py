@@ -54,7 +54,9 @@ def find_titles(message: Message, texts: Iterable[str], within: range) -> list[T
     matches, start = [], within.start
     while start < within.stop:
         starters = [*alike[message.words[start]], "".join(message.words[start : start + 2])]
-        candidates = {title for word in starters for title in holding.get(word, ())}
+        if not (candidates := {title for word in starters for title in holding.get(word, ())}):
+            start += 1
+            continue
         fits = {title: fit for title in candidates if (fit := _fit(message, title, range(start, within.stop), alike))}
         best = max(fits.values(), default=None)
         if best:
@@ -87,23 +89,31 @@ def _joined_pairs(title: Title) -> dict[str, tuple[str, str]]:
 
 @lru_cache(maxsize=20_000)
 def _things(title_word: str) -> frozenset[str]:
-    singulars = {form for vocabulary in vocabularies().values() for form in vocabulary.singulars(title_word)}
+    singulars = {form for vocabulary in vocabularies().values() for form in _forms(title_word, vocabulary)}
     return frozenset(key for form in singulars for key in meanings("things", (form,)))
 
 
-def _own_things(word: str, vocabulary: Vocabulary) -> set[str]:
-    kinds = {kind for form in vocabulary.singulars(word) for kind in vocabulary.kinds_of(form)}
-    return {kind.partition(".")[2] for kind in kinds if kind.startswith("things.")}
+@lru_cache(maxsize=20_000)
+def _own_things(word: str, vocabulary: Vocabulary) -> frozenset[str]:
+    kinds = {kind for form in _forms(word, vocabulary) for kind in vocabulary.kinds_of(form)}
+    return frozenset(kind.partition(".")[2] for kind in kinds if kind.startswith("things."))
+
+
+@lru_cache(maxsize=20_000)
+def _forms(word: str, vocabulary: Vocabulary) -> frozenset[str]:
+    return frozenset(vocabulary.singulars(word))
 
 
 def _alike(word: str, title_words: Iterable[str], message: Message) -> dict[str, int]:
     vocabulary = message.vocabulary
-    forms, things = vocabulary.singulars(word), _own_things(word, vocabulary)
+    forms, things = _forms(word, vocabulary), _own_things(word, vocabulary)
     is_strange = word not in message.lexicon.familiar(vocabulary.tag) and word.isalpha()
     found = {}
     for other in title_words:
+        if not (things or is_strange or word[0] == other[0]):
+            continue
         shares_meaning = not things.isdisjoint(_things(other))
-        if not forms.isdisjoint(vocabulary.singulars(other)) or (shares_meaning and other.endswith(word)):
+        if not forms.isdisjoint(_forms(other, vocabulary)) or (shares_meaning and other.endswith(word)):
             found[other] = SAME
         elif shares_meaning or (is_strange and not things and any(_is_garbled(form, other) for form in forms)):
             found[other] = SIMILAR

@@ -101,6 +101,8 @@ def _corrected(message: Message, within: range, scores: Scores, asked: list[str]
         return "question"
     if topic == "refund" and reason == "not_received" and not asked and scores.confidence < SURE_OF_CLAUSE:
         return "order_status"
+    if topic == "refund" and reason is None and not asked and message.has("asks.order_status", within):
+        return "order_status"  # the rest of an order may be in another parcel
     if topic is None or (topic in (*TASKS, "other") and not asked and _lacks_its_words(message, within, scores)):
         if topic is None and scores.topic == "order_status" and not asked and _asks_where(message, within):
             return "order_status"

@@ -1,44 +1,19 @@
 """A language's word lists, from its `words.toml`. A kind is a table and a key, such as `consent.yes`."""
 
-import re
 import tomllib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
-from makegood.understanding.text import Token, words_of
+from makegood.understanding.phrase_tree import GAP, Phrase, PhraseTree
+from makegood.understanding.text import words_of
 
 LANGUAGES_DIR = Path(__file__).parent.parent / "languages"
-GAP = "…"
-MAX_GAP_WORDS = 5  # "send the blue wool scarf back"
-_STEM_KEY_LETTERS = 3  # stems are looked up by their first letters, so none may be shorter
-_CUE_TABLES = ("asks.", "reasons.", "questions.", "shopping.")  # what the classifier is shown
-_PAUSE = re.compile(r"[.,;:!?()\n]")
-
-Phrase = tuple[str, ...]
+_CUE_TABLES = ("asks.", "reasons.", "questions.", "shopping.")
 
 
-class PhraseIndex:
-    def __init__(self, phrases: Mapping[str, Iterable[Phrase]]) -> None:
-        self._by_start: dict[str, list[tuple[Phrase, str]]] = defaultdict(list)
-        for kind, some in phrases.items():
-            for phrase in sorted(some):
-                first = phrase[0][:_STEM_KEY_LETTERS] + "*" if phrase[0].endswith("*") else phrase[0]
-                self._by_start[first].append((phrase, kind))
-
-    def find(self, words: Sequence[str], tokens: Sequence[Token] = ()) -> Iterator[tuple[str, range]]:
-        """Every listed phrase in `words`, in order. Given their `tokens`, none reaches across punctuation."""
-        for start, word in enumerate(words):
-            for key in (word, word[:_STEM_KEY_LETTERS] + "*"):
-                for phrase, kind in self._by_start.get(key, ()):
-                    stop = _match(phrase, words, start)
-                    if stop and not any(_PAUSE.search(token.gap) for token in tokens[start + 1 : stop]):
-                        yield kind, range(start, stop)
-
-
-class Vocabulary(PhraseIndex):
-    """Each list is one string of phrases parted by commas. `refund*` is any word that starts so; `…` is a few words."""
+class Vocabulary(PhraseTree):
+    """Each list is one string of phrases parted by commas."""
 
     def __init__(self, tag: str, path: Path) -> None:
         self.tag = tag
@@ -51,11 +26,10 @@ class Vocabulary(PhraseIndex):
             for key, listed in lists.items()
         }
         self._phrases = {
-            kind: {phrase for entry in entries for phrase in _spellings(entry)}
+            kind: sorted({phrase for entry in entries for phrase in _spellings(entry)})
             for kind, entries in self._entries.items()
         }
-        super().__init__(self._phrases)
-        self.cues = PhraseIndex({kind: some for kind, some in self._phrases.items() if kind.startswith(_CUE_TABLES)})
+        super().__init__(self.phrases_in(""))
         self.words = self.words_in("")
 
     def entries(self, kind: str) -> list[str]:
@@ -73,14 +47,22 @@ class Vocabulary(PhraseIndex):
     def kinds_of(self, word: str) -> set[str]:
         return {kind for kind, _ in self.find((word,))}
 
+    def phrases_in(self, *prefixes: str) -> list[tuple[str, Phrase]]:
+        return [(kind, phrase) for kind, some in self._phrases.items() if kind.startswith(prefixes) for phrase in some]
+
     def words_in(self, *prefixes: str) -> frozenset[str]:
-        phrases = (phrase for kind, some in self._phrases.items() if kind.startswith(prefixes) for phrase in some)
-        return frozenset(word.rstrip("*") for phrase in phrases for word in phrase if word != GAP)
+        return frozenset(word.rstrip("*") for _, phrase in self.phrases_in(*prefixes) for word in phrase if word != GAP)
 
 
 @cache
 def vocabularies() -> dict[str, Vocabulary]:
     return {path.parent.name: Vocabulary(path.parent.name, path) for path in sorted(LANGUAGES_DIR.glob("*/words.toml"))}
+
+
+@cache
+def cues() -> PhraseTree:
+    """What the classifier is shown, from every language."""
+    return PhraseTree(phrase for each in vocabularies().values() for phrase in each.phrases_in(*_CUE_TABLES))
 
 
 @lru_cache(maxsize=20_000)  # the words in a large catalogue's titles and options
@@ -104,14 +86,3 @@ def _spellings(entry: str) -> Iterator[Phrase]:
                 phrase[-1] += "*"
         if phrase:
             yield tuple(phrase)
-
-
-def _match(phrase: Phrase, words: Sequence[str], at: int) -> int | None:
-    for index, wanted in enumerate(phrase):
-        if wanted == GAP:
-            stops = (_match(phrase[index + 1 :], words, at + skipped) for skipped in range(MAX_GAP_WORDS + 1))
-            return next(filter(None, stops), None)
-        if at >= len(words) or not (words[at] == wanted or (wanted[-1] == "*" and words[at].startswith(wanted[:-1]))):
-            return None
-        at += 1
-    return at

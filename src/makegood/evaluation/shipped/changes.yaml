@@ -18,7 +18,6 @@ cases:
       - say: cancel the rain jacket, don't need it any more
         expect: {refused: already_shipped}
   - name: cancelling one item does not cancel the order
-    known_gap: It offers to cancel the whole order, and says so, when it should refuse to cancel a part.
     about: cancel
     turns:
       - say: take just the hat off LN-322, cancel that but I still want the tote
@@ -124,7 +123,6 @@ cases:
       - say: could I change the shirt to an XXL
         expect: {asks: variant}
   - name: two requests in one message
-    known_gap: The item in the second request does not pick its order, so the customer is asked which.
     about: cancel
     turns:
       - say: cancel LN-322, and also where's my rain jacket?

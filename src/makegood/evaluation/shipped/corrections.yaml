@@ -83,7 +83,6 @@ cases:
       - say: yes? is that the full amount?
         expect: {status: offered}
   - name: the customer backs out
-    known_gap: A no with a comment after it is asked about again.
     turns:
       - say: one cereal bowl came chipped, can you refund it
       - say: nah leave it, it's only tiny

@@ -60,7 +60,6 @@ cases:
       - say: verbind me maar door met een echte medewerker
         expect: {handoff: any}
   - name: English mixed with Dutch
-    known_gap: A reason given in English is not recognised, so it is asked for.
     tags: mixed_languages
     turns:
       - say: "hi, mijn order NL-101 is binnen maar de mok is broken, ik wil graag een refund"

@@ -60,7 +60,6 @@ cases:
       - say: Kann ich das bitte mit einem echten Mitarbeiter klären
         expect: {handoff: any}
   - name: English mixed with German
-    known_gap: A reason given in English is not recognised, so it is asked for.
     tags: mixed_languages
     turns:
       - say: "Hallo, meine order DE-101 ist da aber die Keramiktasse ist broken, bitte refund"

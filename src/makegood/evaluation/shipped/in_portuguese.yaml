@@ -16,7 +16,6 @@ cases:
         expect: {status: succeeded}
     effects: refund PT-101 16.00
   - name: a corrected item and a yes with a condition in Portuguese
-    known_gap: The request is read as a question about a refund's status.
     turns:
       - say: "a caneca veio rachada, podem fazer o reembolso?"
         expect: {offer: refund PT-101 16.00}
@@ -61,7 +60,6 @@ cases:
       - say: prefiro ser atendido por uma pessoa de verdade
         expect: {handoff: any}
   - name: English mixed with Portuguese
-    known_gap: A reason given in English is not recognised, so it is asked for.
     tags: mixed_languages
     turns:
       - say: "hello, o meu pedido PT-101 chegou com a caneca broken, quero um refund por favor"

@@ -11,7 +11,6 @@ cases:
       - say: is it ok to tumble dry merino?
         expect: {answer: cited, says: Never tumble}
   - name: a way to pay that is not taken
-    known_gap: The right page is suggested, and not quoted.
     turns:
       - say: can I check out with PayPal
         expect: {answer: cited, says: do not take PayPal}

@@ -88,13 +88,11 @@ cases:
       - say: there's a deep scratch on my lamp, it arrived damaged. refund?
         expect: {offer: refund FX-1730 129.00}
   - name: damage that is described and not named
-    known_gap: The reason is asked for.
     orders: {FX-1600: {items: [Butter Dish 15.00]}}
     turns:
       - say: butter dish is in two pieces. refund
         expect: {offer: refund FX-1600 15.00}
   - name: a split leg is damage
-    known_gap: The reason is asked for.
     orders: {FX-1601: {items: [Garden Bench 210.00]}}
     turns:
       - say: bench came with a split leg, refund please
