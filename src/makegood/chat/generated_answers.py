@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from prometheus_client import Counter
-
 from makegood.chat.fetching import Fetcher
 from makegood.chat.model_facts import TimelyFacts, masker_for
 from makegood.chat.ports import Answering
@@ -17,10 +15,9 @@ from makegood.llm.masking import Masker
 from makegood.llm.metered import MeteredModel
 from makegood.llm.writing import Wording, ask_for_wording, checked_answer
 from makegood.metering import current_meter
+from makegood.metrics import GENERATED_ANSWERS
 from makegood.output_policy import broken_by, report_block
 from makegood.tenant import Tenant
-
-GENERATED_ANSWERS = Counter("makegood_generated_answers", "Answers that a model worded.", ["tenant", "outcome"])
 
 
 @dataclass(frozen=True)

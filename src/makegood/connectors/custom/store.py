@@ -1,7 +1,5 @@
 """The client of the store API, which a shop with its own back end implements."""
 
-import hashlib
-import hmac
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -15,6 +13,7 @@ from pydantic import Field, JsonValue, ValidationError
 from makegood.config.services import HttpStoreSettings
 from makegood.connectors.faults import Fault, result_of
 from makegood.connectors.ports import READ_TIMEOUT_S, WRITE_TIMEOUT_S, BadSignature, Hint
+from makegood.connectors.signatures import require_signature
 from makegood.connectors.transport import Reply, Transport
 from makegood.domain.orders import Customer, Order, Product
 from makegood.domain.value import Value
@@ -83,9 +82,7 @@ class HttpStore:
     def webhook(self, headers: Mapping[str, str], body: bytes) -> Hint:
         if not self._webhook_secret:
             raise BadSignature("the store has no webhook_secret")
-        mac = hmac.new(self._webhook_secret.get_secret_value().encode(), body, hashlib.sha256).hexdigest()
-        if not hmac.compare_digest(f"sha256={mac}".encode(), headers.get("x-signature", "").encode(errors="replace")):
-            raise BadSignature("the signature does not match")
+        require_signature(self._webhook_secret, body, headers.get("x-signature", ""))
         try:
             return Hint(order_id=_Event.model_validate_json(body).order_id)
         except ValidationError:
