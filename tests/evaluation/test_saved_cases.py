@@ -91,3 +91,9 @@ async def test_what_staff_did_of_their_own_accord_is_left_out_and_named(floor, r
 
     assert ([turn.say for turn in turns], effects) == (["where is my order?", "thank you"], [])
     assert "an exception that staff made" in saved and "while staff had taken over" in saved
+
+
+@pytest.mark.parametrize(("price", "is_named"), [(1800, True), (12000, False)])
+async def test_a_risk_is_named_as_left_out_only_if_nothing_else_held_the_refund(floor, price, is_named):
+    chat, *_ = await awaiting_approval(floor, price, high_risk=True)
+    assert ("the risk signals" in await as_case(floor.tenant, chat.id)) == is_named

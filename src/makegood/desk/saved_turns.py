@@ -8,6 +8,7 @@ from typing import Any
 from makegood.actions.record import ActionRecord
 from makegood.desk.summary import Logged
 from makegood.domain.money import Money
+from makegood.domain.policy.clearance import Clearance
 from makegood.domain.proposals import Proposal, Terms
 from makegood.llm.masking import Masker
 from makegood.transcript.messages import Message
@@ -80,8 +81,7 @@ def left_out(messages: Sequence[Message], events: Sequence[Logged], records: Seq
         "an exception that staff made": any(record.proposal.request.override for record in records),
         "what was said while staff had taken over": any(event.get("reason") == STAFF_JOINED for event in events),
         "goods that failed inspection": any(map(_came_back_short, records)),
-        "the account's history, which counted as a risk": any(each.risk for each in held_for),
-        "the day's other refunds": any("over_daily_budget" in each.reasons for each in held_for),
+        "the risk signals or other refunds that held an action back": any(map(_is_held_from_outside, held_for)),
     }
     return [what for what, is_so in happened.items() if is_so]
 
@@ -89,6 +89,11 @@ def left_out(messages: Sequence[Message], events: Sequence[Logged], records: Seq
 def _can_be_played(record: ActionRecord) -> bool:
     """The shop's own tools are not in the sandbox, and no step makes an exception."""
     return not (record.terms.call or record.proposal.request.override)
+
+
+def _is_held_from_outside(needed: Clearance) -> bool:
+    """Any other reason lies in the order or the conversation, and holds it back in a replay too."""
+    return needed.level != "automatic" and set(needed.reasons) <= {"over_daily_budget"}
 
 
 def _came_back_short(record: ActionRecord) -> bool:
