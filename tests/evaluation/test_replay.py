@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -67,6 +69,13 @@ async def test_a_known_gap_counts_against_the_measures_and_excuses_no_wrong_acti
     assert failing == {"paid": True, "told": True, "misread": False}
     shares = {name: evaluation.overall[name] for name in ("pass_k", "wrong_actions", "privacy_failures")}
     assert {(each.value, each.count) for each in shares.values()} == {(0.25, 4)}
+
+
+async def test_the_manuals_example_passes(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "evaluation.md").read_text("utf-8")
+    (tmp_path / "case.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.S)[1])
+    [run] = (await evaluate(Candidate(), read_cases([tmp_path]), repeats=1, own_help=False)).runs
+    assert run.problems == []
 
 
 async def test_a_known_gap_that_has_closed_is_pointed_out(tmp_path, capsys):
