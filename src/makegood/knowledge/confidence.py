@@ -15,8 +15,8 @@ WEIGHTS: dict[Evidence, Signals] = {
 }
 BARS: dict[Evidence, float] = {"reranked": 2.1, "retrieved": 18.5, "hybrid": 3.6, "translated": 4.8, "words": 2.6}
 STRICT_MARGIN = 2.2
-# Further than this from the bar, the reranker does not change the decision.
-RERANKER_REACH = 2.5
+# Further than this from the bar, the reranker changes the decision on about one question in 200.
+RERANKER_REACH = 1.5
 # A long question earns something for its length alone, so a passage that a model finds unrelated is ruled out first.
 MIN_ENCODED = 0.25
 MIN_RERANKED, UNLESS_ENCODED = -10.0, 0.45

@@ -17,8 +17,8 @@ from makegood.local_models.runtime import dots
 Evidence = Literal["reranked", "retrieved", "hybrid", "translated", "words"]
 
 RANKED = 12
-# Each costs 40 ms, and reading more of them found no better pages.
-RERANKED = 3
+# Each costs as much as the rest of the search, and reading more of them found hardly any better pages.
+RERANKED = 2
 # These bring the scores to one scale: the retriever's similarities span a quarter of the encoder's range.
 RETRIEVER_WEIGHT, ENCODER_WEIGHT, WORDS_WEIGHT, RERANKER_WEIGHT = 4.0, 0.7, 0.5, 0.02
 

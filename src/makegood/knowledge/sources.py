@@ -57,7 +57,7 @@ async def list_zendesk(settings: ZendeskHelpSettings) -> list[Listed]:
 
 def _files(path: Path) -> Iterator[tuple[str, Path]]:
     def fail(error: OSError) -> None:
-        raise Unavailable(f"{error.filename}: {error.strerror}")
+        raise Unavailable(error.strerror if Path(error.filename) == path else f"{error.filename}: {error.strerror}")
 
     if path.is_file():
         yield _printable(path.name), path
