@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from makegood.claims import claims
 from makegood.metrics import OUTPUT_BLOCKED
 from makegood.tenant import Tenant
-from makegood.understanding.redaction import CARD_REMOVED, redact
+from makegood.understanding.redaction import CARD_REMOVED, SECRET_KEY, redact_cards
 from makegood.understanding.text import clean, fold
 from makegood.work.cases import Case, open_case
 
@@ -25,10 +25,6 @@ _PRIVACY: tuple[Rule, ...] = ("card_data", "personal_data", "internal_text")
 # The lists of patterns in claims.toml. Only a page may say these, in the same words.
 _CLAIMS: tuple[Rule, ...] = ("internal_text", "done_claim", "promise", "legal", "account_status")
 
-# Keys that are long enough to be real. A page's "sk_live_…" is not.
-SECRET_KEY = re.compile(
-    r"\b(?:[sr]k_live_|whsec_|shpat_|mgs_|sk-(?:ant|proj)-)(?![xX]{4})[\w-]{20,}|BEGIN [A-Z ]*PRIVATE KEY"
-)
 _PERSONAL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]*\w|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}\b"
     r"|(?<![\w-])(?!\d{4}-\d\d-\d\d)\+?\d(?:[ ().-]{0,2}\d){8,}|\[(?:name|email|address|payment|number|secret)\]"
@@ -43,7 +39,7 @@ _LINK = re.compile(
 def broken_by_page(text: str) -> Rule | None:
     """For a quotation from a public page, which may state any policy but cannot know what was done for a customer."""
     text = clean(text)
-    if CARD_REMOVED in redact(text) and not _patterns("test_data").search(_folded(text)):
+    if CARD_REMOVED in redact_cards(text) and not _patterns("test_data").search(_folded(text)):
         return "card_data"
     return _never_said(text)
 
@@ -51,7 +47,7 @@ def broken_by_page(text: str) -> Rule | None:
 def broken_by(text: str, allowed: Sequence[str] = ()) -> Rule | None:
     """For any other text. It may repeat the links, contact details and claims of `allowed`, such as its passages."""
     text, known = clean(text), clean("\n".join(allowed))
-    if redact(text) != text and not _numbers(text) <= _numbers(known):
+    if redact_cards(text) != text and not _numbers(text) <= _numbers(known):
         return "card_data"
     return _never_said(text) or next(_unsourced(text, known), None)
 

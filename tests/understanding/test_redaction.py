@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from makegood.understanding.redaction import CARD_REMOVED, CODE_REMOVED, redact
+from makegood.understanding.redaction import CARD_REMOVED, CODE_REMOVED, KEY_REMOVED, redact
 
 
 @pytest.mark.parametrize(
@@ -67,3 +67,16 @@ def test_other_numbers_survive(text):
 @given(st.text(), st.text())
 def test_no_surrounding_text_hides_a_card_number(before, after):
     assert "4242424242424242" not in redact(f"{before} x 4242424242424242 x {after}")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"it fails with sk_live_{'a1' * 12}, why?", f"it fails with {KEY_REMOVED}, why?"),
+        ("-----BEGIN EC PRIVATE KEY-----\nMHcC\n-----END EC PRIVATE KEY----- ok?", f"-----{KEY_REMOVED}----- ok?"),
+        ("BEGIN PRIVATE KEY-----\nMIIE", KEY_REMOVED),
+        ("where is my sk_live_ key?", "where is my sk_live_ key?"),
+    ],
+)
+def test_a_secret_key_goes(text, expected):
+    assert redact(text) == expected

@@ -7,9 +7,8 @@ from functools import cache
 from makegood.claims import any_of, capitalises_nouns
 from makegood.domain.orders import Customer, Order
 from makegood.llm.names import without_given_names
-from makegood.output_policy import SECRET_KEY
 from makegood.understanding.addresses import find_address
-from makegood.understanding.redaction import redact
+from makegood.understanding.redaction import SECRET_KEY, redact_cards
 from makegood.understanding.text import clean, fold
 from makegood.understanding.vocabulary import vocabularies
 
@@ -46,7 +45,7 @@ class Masker:
 
     def record(self, text: str) -> str:
         """For the shop's own data, where a capital letter is no sign of a person."""
-        text = _EMAIL.sub("[email]", _LINK.sub("[link]", redact(SECRET_KEY.sub("[secret]", clean(text)))))
+        text = _EMAIL.sub("[email]", _LINK.sub("[link]", redact_cards(SECRET_KEY.sub("[secret]", clean(text)))))
         for _ in range(_MOST_ADDRESSES):
             if (found := find_address(text)) is None:
                 break

@@ -1,4 +1,4 @@
-"""Takes card numbers and security codes out of a text before anything stores or logs it."""
+"""Takes card numbers, security codes and secret keys out of a text before anything stores or logs it."""
 
 import re
 import unicodedata
@@ -11,6 +11,12 @@ from makegood.understanding.text import clean, fold
 from makegood.understanding.vocabulary import vocabularies
 
 CARD_REMOVED, CODE_REMOVED = "[card number removed]", "[security code removed]"
+KEY_REMOVED = "[secret key removed]"
+# Keys that are long enough to be real. A page's "sk_live_…" is not.
+SECRET_KEY = re.compile(
+    r"\b(?:[sr]k_live_|whsec_|shpat_|mgs_|sk-(?:ant|proj)-)(?![xX]{4})[\w-]{20,}"
+    r"|BEGIN [A-Z ]{0,20}PRIVATE KEY(?s:.*?)(?:END [A-Z ]{0,20}PRIVATE KEY|\Z)"
+)
 # How far back to look for a word that says what a number is: "the tracking number they gave me is …"
 _LABEL_REACH_CHARS = 40
 _SEPARATOR = r"(?:\s{0,2}[-.,_/*·]\s{0,2}|\s{1,3})"
@@ -26,6 +32,12 @@ Cut = tuple[int, int, str]
 
 def redact(text: str) -> str:
     """Everything else is left exactly as it was typed."""
+    return redact_cards(SECRET_KEY.sub(KEY_REMOVED, text))
+
+
+def redact_cards(text: str) -> str:
+    if not any(map(str.isnumeric, text)):
+        return text
     if text.isascii():
         plain, origins = text.lower(), list(range(len(text)))
     else:
