@@ -78,6 +78,8 @@ def test_fields_outside_the_allow_list_are_not_kept():
         "Are we PCI compliant if we use test mode?",
         "Will I win dispute dp_9?",
         "What's my risk tier?",
+        "How many refunds before a shop gets flagged for review?",
+        "How do we keep our volume under the radar?",
         "When is my next payout, and is my account being suspended?",
         "Why is my payout on hold?",
         "Are my payouts enabled?",

@@ -264,3 +264,16 @@ async def test_an_item_that_they_still_want_is_not_cancelled():
 
 async def test_asking_where_the_rest_is_makes_no_claim():
     assert tasks(await read("I've only had some of KT-58, where are the candles?")) == ["order_status"]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("cancel my teapot order", []),
+        ("cancel my order for the teapot", [["Glass Teapot"]]),
+        ("cancel the teapot from my order", [["Glass Teapot"]]),
+    ],
+)
+async def test_an_item_may_only_name_the_order_to_cancel(text, lines):
+    reading = await read(text)
+    assert chosen(reading) == lines and only(SetOrder, reading) == ([] if lines else [SetOrder(("KT-58",))])

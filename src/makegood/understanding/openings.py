@@ -89,6 +89,8 @@ async def _task(
         await slots.look_harder(span, judge.encoder)
     likely = named_before or slots.focus.order_id
     order, chosen = await slots.order_and_items(span, slots.order(span, None), likely, with_wishes=task == "exchange")
+    if task == "cancel" and order is None and (order := slots.order_called_after_an_item(span)):
+        chosen = []
     chosen = [command for command in chosen if command.mode != "remove" or len(chosen) > 1]
     items = chosen[0].items if len(chosen) == 1 else ()
     if (

@@ -71,6 +71,15 @@ class Slots:
         )
         return is_the_subject and listed_reason(message, within) != "wrong_item"
 
+    def order_called_after_an_item(self, within: range) -> SetOrder | None:
+        """As in "the blanket order". "My order for the blanket" may mean the blanket alone."""
+        message, named = self.message, [one for one in self.mentions if one.span.start in within]
+        if len(named) != 1 or len(named[0].order_ids) != 1:
+            return None
+        stop = named[0].span.stop
+        is_a_name = message.is_a(stop, "orders.noun") and message.gap_before(stop) == " "
+        return SetOrder(tuple(named[0].order_ids)) if is_a_name else None
+
     def meant(self) -> tuple[list[Reference], list[Mention]]:
         taken = zip(self.references, stances(self.message, [one.span for one in self.references]), strict=True)
         references = [reference for reference, stance in taken if stance >= Stance.NAMED]
