@@ -45,7 +45,7 @@ class Stage:
     def __init__(self, server: Server, client: Client, engine: Engine, shop: Shop, seed: int, ready_s: float) -> None:
         self.server, self.client, self.engine, self.shop, self.ready_s = server, client, engine, shop, ready_s
         self.shoppers: list[Shopper] = []
-        self.crowd = Crowd(self._newcomers(seed))
+        self.crowd = Crowd(self.newcomers(seed))
 
     async def settle(self) -> None:
         """Waits for the background work that is due, such as payments."""
@@ -71,7 +71,7 @@ class Stage:
             lost = sent.difference(map(tuple, connection.execute(_STORED)))
         return Checks(len(sent), len(lost), len(confirmed), len(held), ((owed - paid) + (paid - owed)).total())
 
-    def _newcomers(self, seed: int) -> Iterator[Shopper]:
+    def newcomers(self, seed: int) -> Iterator[Shopper]:
         for visit in visits(self.shop, seed):
             self.shoppers.append(shopper := Shopper(self.client, visit))
             yield shopper
