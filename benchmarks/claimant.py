@@ -12,6 +12,8 @@ from makegood.sandbox.shop import Shop
 
 PRICE = 1800
 AT_ONCE = 12
+# Sees a payment soon enough that the ledger may not know of it yet.
+POLL_S = 0.002
 _RETRY_AFTER_S = 0.2
 
 

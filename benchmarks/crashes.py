@@ -19,16 +19,13 @@ from pathlib import Path
 
 from sqlalchemy import Engine, text
 
-from benchmarks.claimant import AT_ONCE, PRICE, Claimant
+from benchmarks.claimant import AT_ONCE, POLL_S, PRICE, Claimant
 from makegood.bench.client import Client
 from makegood.bench.server import Server
 from makegood.bench.settings import write_settings
 from makegood.sandbox.server import Sandbox
 from makegood.sandbox.shop import Shop
 from makegood.storage.opening import open_database
-
-# Soon enough after a payment that the ledger may not know of it yet.
-POLL_S = 0.002
 
 
 @dataclass(frozen=True)
