@@ -4,7 +4,7 @@
 
 One was offered before the backup, so the restored ledger has it as still open. It has never heard of the other. The
 provider remembers no idempotency key, each order has room for a second refund, and the store is made to forget that it
-recorded them, so only what `makegood reconcile` adopts can stop a second payment.
+recorded them, so neither of those would stop a second payment.
 """
 
 import argparse
