@@ -10,6 +10,8 @@ from makegood.bench.server import cpu_seconds
 from makegood.bench.stage import Stage
 
 USERS = 16
+# They would come round in one measurement and not in another.
+_PUT_OFF_SWEEPS = "UPDATE jobs SET due_at = due_at * 2 WHERE key = 'recurring'"
 _SQLITE = "SELECT page_count * page_size AS stored_bytes FROM pragma_page_count, pragma_page_size"
 # A transaction takes an id only when it writes.
 _POSTGRES = """SELECT pg_database_size(current_database()) AS stored_bytes,
@@ -20,6 +22,10 @@ _POSTGRES = """SELECT pg_database_size(current_database()) AS stored_bytes,
 class Footprint:
     stage: Stage
     postgres: Postgres | None
+
+    def put_off_sweeps(self) -> None:
+        with self.stage.engine.begin() as connection:
+            connection.execute(text(_PUT_OFF_SWEEPS))
 
     async def of_a_turn(self, turns: int) -> dict[str, float]:
         """With its share of signing in, starting conversations and paying."""
@@ -34,6 +40,7 @@ class Footprint:
         with self.stage.engine.connect() as connection:
             totals = dict(connection.execute(text(_POSTGRES if self.postgres else _SQLITE)).mappings().one())
             totals["conversations"] = connection.scalar(text("SELECT count(*) FROM conversations"))
+            totals["actions"] = connection.scalar(text("SELECT count(counted_at) FROM actions"))
         totals["server_cpu_ms"] = self.stage.server.cpu_s() * 1000
         if self.postgres:
             parent = psutil.Process(self.postgres.process_id())

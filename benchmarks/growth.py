@@ -1,23 +1,19 @@
-"""Whether a turn costs more late in a conversation, or in a database ten times the size, and what it stores.
+"""Whether a turn costs more late in a conversation, or in a database ten times the size.
 
-    python -m benchmarks.growth [--postgres] [--length 500] [--conversations 2000] [--turns 1500] [--json FILE]
+    python -m benchmarks.growth [--postgres] [--length 500] [--conversations 2000] [--turns 1000]
 
-CPU is that of a real `makegood serve`. The JSON of a run on PostgreSQL is what benchmarks.capacity reads.
+CPU is that of a real `makegood serve`.
 """
 
 import argparse
 import itertools
-import json
 from contextlib import nullcontext
-from pathlib import Path
-
-from sqlalchemy import text
 
 from benchmarks.copies import add_copy, keep_originals
 from benchmarks.footprint import USERS, Footprint
 from benchmarks.postgres import Postgres, throwaway_postgres
 from benchmarks.verdict import conclude
-from makegood.bench.running import warm_up
+from makegood.bench.crowd import Crowd
 from makegood.bench.shopper import Shopper
 from makegood.bench.stage import Stage, open_stage
 from makegood.bench.visits import Step, Visit
@@ -32,8 +28,6 @@ SCRIPTS = {
 EARLY, ROUNDS, CONVERSATIONS_A_ROUND = 4, 5, 20
 # Two runs of the same work differ by up to a tenth.
 TOLERATED = 1.25
-# They would come round in one measurement and not the other.
-_PUT_OFF_SWEEPS = text("UPDATE jobs SET due_at = due_at * 2 WHERE key = 'recurring'")
 
 
 async def talker(stage: Stage, script: tuple[Step, ...], turns: int, more: int) -> Shopper:
@@ -64,8 +58,17 @@ async def early_and_late(stage: Stage, script: tuple[Step, ...], length: int) ->
     return early / ROUNDS / turns, late / ROUNDS / turns
 
 
+async def the_same_visits(footprint: Footprint, turns: int) -> dict[str, float]:
+    """By new customers. Another draw could hold half as many refunds again, which would pass for growth."""
+    stage = footprint.stage
+    stage.crowd = Crowd(stage.newcomers(seed=1))
+    await stage.crowd.gather(USERS * 2)
+    return await footprint.of_a_turn(turns)
+
+
 async def by_size(footprint: Footprint, conversations: int, turns: int) -> dict[int, dict[str, float]]:
     engine, numbers, sizes = footprint.stage.engine, itertools.count(), {}
+    await the_same_visits(footprint, turns)  # gives something to copy, and warms the caches for both sizes alike
     with engine.begin() as connection:
         keep_originals(connection)
     for tenfold in (1, 10):
@@ -75,16 +78,14 @@ async def by_size(footprint: Footprint, conversations: int, turns: int) -> dict[
         if footprint.postgres:
             with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
                 connection.exec_driver_sql("VACUUM ANALYZE")  # or it would do so by itself, while it is measured
-        sizes[size] = await footprint.of_a_turn(turns)
+        sizes[size] = await the_same_visits(footprint, turns)
     return sizes
 
 
 async def measure(options: argparse.Namespace, postgres: Postgres | None, url: str | None) -> dict:
+    """Each comparison's CPU a turn, before and after the growth."""
     async with open_stage(1, database_url=url) as stage:
-        with stage.engine.begin() as connection:
-            connection.execute(_PUT_OFF_SWEEPS)
-        await warm_up(stage.crowd, USERS)
-        first = await (footprint := Footprint(stage, postgres)).of_a_turn(options.turns)
+        (footprint := Footprint(stage, postgres)).put_off_sweeps()
         (small, few), (large, many) = (await by_size(footprint, options.conversations, options.turns)).items()
         cpu = {
             f"{name.removesuffix('_cpu_ms')}, {small:,} and {large:,} conversations": (few[name], many[name])
@@ -93,8 +94,7 @@ async def measure(options: argparse.Namespace, postgres: Postgres | None, url: s
         }
         for name, script in SCRIPTS.items():
             cpu[f"turn 5 and turn {options.length}, {name}"] = await early_and_late(stage, script, options.length)
-    # Sizes come from before the copies, which leave room in every page. CPU comes from the larger database.
-    return {"per_turn": first | {name: many[name] for name in many if name.endswith("_cpu_ms")}, "cpu_ms": cpu}
+    return cpu
 
 
 def main() -> None:
@@ -102,17 +102,10 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL of its own, in place of SQLite")
     parser.add_argument("--length", type=int, default=500, help="turns in the long conversation; an even number")
     parser.add_argument("--conversations", type=int, default=2000, help="in the smaller database")
-    parser.add_argument("--turns", type=int, default=1500, help="to measure at each size")
-    parser.add_argument("--json", type=Path, metavar="FILE")
+    parser.add_argument("--turns", type=int, default=1000, help="to measure at each size")
     options = parser.parse_args()
     with throwaway_postgres() if options.postgres else nullcontext((None, None)) as database:
-        result = run(measure(options, *database))
-    if options.json:
-        options.json.write_text(json.dumps(result, indent=2))
-    each = result["per_turn"]
-    for name, amount in each.items():
-        print(f"{name:<20}{amount:>12,.2f} a turn{amount / each['conversations']:>12,.2f} a conversation")
-    compared = result["cpu_ms"].items()
+        compared = run(measure(options, *database)).items()
     conclude({f"CPU of {name}: {a:.1f} and {b:.1f} ms": b <= a * TOLERATED for name, (a, b) in compared})
 
 

@@ -1,9 +1,8 @@
 """How often the bench's conversations would call a language model, and how much each call would send.
 
-    python -m benchmarks.model_use [--turns 1000] > FILE
+    python -m benchmarks.model_use [--turns 1000]
 
-A real `makegood serve` calls a stand-in that finds nothing to say, so a reading never takes a second step. It prints
-the JSON that benchmarks.capacity reads.
+A real `makegood serve` calls a stand-in that finds nothing to say, so a reading never takes a second step.
 """
 
 import argparse
@@ -24,6 +23,8 @@ def sent_bytes(request: dict) -> int:
 
 
 def summary(requests: list[dict], turns: int) -> dict[str, float]:
+    if not requests:
+        raise RuntimeError(f"{turns} turns were too few to call the model for both reading and wording")
     return {
         "calls_per_turn": round(len(requests) / turns, 3),
         "input_bytes": round(statistics.mean(map(sent_bytes, requests))),
