@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack
 import pytest
 import structlog
 
+from benchmarks.postgres import Postgres, find_binaries
 from makegood.storage.opening import SQLITE_FILE, open_database
 from makegood.storage.sqlite import SqliteDatabase
-from tests.postgres import Postgres, find_binaries
 
 
 def pytest_collection_finish():

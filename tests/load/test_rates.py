@@ -7,9 +7,9 @@ from contextlib import suppress
 import pytest
 from limits import RateLimitItemPerMinute
 
+from makegood.bench.server import free_port
 from makegood.load import shared_counts
 from makegood.load.rates import Rates
-from tests.postgres import free_port
 
 THREE = RateLimitItemPerMinute(3)
 

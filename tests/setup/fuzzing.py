@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
+from benchmarks.postgres import Postgres, find_binaries
 from makegood.sandbox.records import line
 from makegood.sandbox.server import Sandbox
-from tests.postgres import Postgres, find_binaries
 from tests.setup.files import as_toml
 from tests.setup.running import MAKEGOOD, Customer, customer_token, free_port, running
 

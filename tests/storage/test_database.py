@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from makegood.storage.locks import lock
 from makegood.storage.signals import signal
@@ -68,3 +68,21 @@ async def test_a_write_after_a_brief_read_is_still_one_transaction(database):
     with pytest.raises(LookupError):
         await database.write(pause("a", fail=True))
     assert await database.read(lambda c: c.scalars(select(pauses.c.tenant)).all(), brief=True) == []
+
+
+async def test_postgres_counts_a_session_as_idle_between_the_rows_of_a_batch(postgres_database):
+    """Only then does its timeout free the locks of a replica that was paused there."""
+    states = []
+
+    def rows(process_id):
+        for name in "ab":
+            yield (name,)
+            with postgres_database.engine.connect() as other:
+                states.append(other.scalar(text(f"SELECT state FROM pg_stat_activity WHERE pid = {process_id}")))
+
+    def work(connection):
+        process_id = connection.scalar(text("SELECT pg_backend_pid()"))
+        connection.connection.cursor().executemany("SELECT %s::text", rows(process_id))
+
+    await postgres_database.write(work)
+    assert states == ["idle in transaction"] * 2

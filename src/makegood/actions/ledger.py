@@ -9,6 +9,7 @@ from makegood.actions.record import ActionRecord, Stage
 from makegood.actions.reservations import change_reservation
 from makegood.domain.evidence import Evidence, Holding
 from makegood.domain.principal import Principal
+from makegood.domain.proposals import Progress
 from makegood.storage.tables.ledger import actions
 from makegood.tenant import Tenant
 
@@ -28,6 +29,12 @@ _IN_CONVERSATION = (
     .order_by(actions.c.position.desc())
     .limit(_MOST_LISTED)
 )
+_CONFIRMED = (
+    _RECORDS.where(actions.c.stage != "offered", actions.c.stage != "withdrawn")
+    .order_by(actions.c.created_at.desc())
+    .limit(_MOST_LISTED)
+)
+_CONFIRMED_BY_CUSTOMER = _CONFIRMED.where(actions.c.customer_id == bindparam("customer"))
 _INSERT = insert(actions)
 _UPDATE = update(actions).where(actions.c.id == bindparam("action_id"), actions.c.version == bindparam("expected"))
 # One step reads the same few records several times, and they are immutable.
@@ -74,6 +81,10 @@ def in_conversation(connection: Connection, conversation_id: str) -> list[Action
     return _read(connection, _IN_CONVERSATION, conversation=conversation_id)[::-1]
 
 
+def progress_in(connection: Connection, conversation_id: str) -> tuple[Progress, ...]:
+    return tuple(map(_progress, connection.scalars(_IN_CONVERSATION, {"conversation": conversation_id})))[::-1]
+
+
 def on_order(connection: Connection, tenant: Tenant, order_id: str) -> list[ActionRecord]:
     return _read(connection, _ON_ORDER, t=tenant.id, order=order_id)
 
@@ -89,14 +100,19 @@ def in_stage(connection: Connection, tenant: Tenant, stage: Stage, most: int) ->
 
 
 def confirmed_by(connection: Connection, tenant: Tenant, principal: Principal) -> list[ActionRecord]:
-    proven = actions.c.order_id.in_(principal.proven_orders)
-    theirs = proven if principal.is_guest else actions.c.customer_id == principal.customer_id
-    query = _RECORDS.where(theirs, actions.c.stage.not_in(["offered", "withdrawn"]))
-    return _read(connection, query.order_by(actions.c.created_at.desc()).limit(_MOST_LISTED), t=tenant.id)
+    if principal.customer_id is None:
+        return _read(connection, _CONFIRMED.where(actions.c.order_id.in_(principal.proven_orders)), t=tenant.id)
+    return _read(connection, _CONFIRMED_BY_CUSTOMER, t=tenant.id, customer=principal.customer_id)
 
 
 def _read(connection: Connection, query: Select[str], **parameters: str) -> list[ActionRecord]:
     return [_parse(stored) for stored in connection.scalars(query, parameters)]
+
+
+@lru_cache(maxsize=256)
+def _progress(stored: str) -> Progress:
+    """Every turn asks again about each of its conversation's proposals, and most have not changed."""
+    return _parse(stored).progress()
 
 
 def _changing(record: ActionRecord) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def own_conversation(connection: Connection, tenant: Tenant, session: Session, c
 
 
 def proposals_of(connection: Connection, conversation: Conversation) -> tuple[Progress, ...]:
-    return tuple(record.progress() for record in ledger.in_conversation(connection, conversation.id))
+    return ledger.progress_in(connection, conversation.id)
 
 
 async def view(tenant: Tenant, session: Session, conversation_id: str, after: int = 0) -> View:

@@ -32,7 +32,7 @@ _MOST_WORKERS = 64
 def serve(
     config: ConfigOption = DEFAULT_CONFIG,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     role: Annotated[ProcessRole, typer.Option(help="Only answer requests, only run jobs, or both.")] = "all",
     workers: Annotated[int, typer.Option(min=1, max=_MOST_WORKERS, help="Processes; one can use one core.")] = 1,
 ) -> None:

@@ -30,13 +30,21 @@ _TIMEOUTS: dict[str, Any] = {
 }
 
 
+class _RowByRow(psycopg.Cursor[Any]):
+    """psycopg would pipeline a batch. A session paused in a pipeline never counts as idle, and so keeps its locks."""
+
+    def executemany(self, query: Any, params_seq: Any, *, returning: bool = False) -> None:
+        for row in params_seq:
+            self.execute(query, row)
+
+
 class PostgresDatabase(Database):
     def __init__(self, url: str) -> None:
         self._url = make_url(url).set(drivername="postgresql")
         engine = create_engine(
             self._url.set(drivername="postgresql+psycopg"),
             pool_size=_CONNECTIONS,
-            connect_args={**_TIMEOUTS, "options": _OPTIONS},
+            connect_args={**_TIMEOUTS, "options": _OPTIONS, "cursor_factory": _RowByRow},
             hide_parameters=True,
         )
         super().__init__(engine, _CONNECTIONS)

@@ -25,7 +25,7 @@ from makegood.web.traces import TRACE_HEADER, with_trace_ids
 _MAX_BODY_BYTES = 1_000_000
 _CHANNELS = (email, confirming, whatsapp)
 # Matched, and prepared, in this order, so the busiest come first.
-_ROUTES = (health, sign_in, conversations, cases, stream, photos, preferences, script, api_docs, webhooks, desk)
+_ROUTES = (conversations, sign_in, health, cases, stream, photos, preferences, script, api_docs, webhooks, desk)
 
 
 def create_app(deployment: Deployment, role: ProcessRole = "all") -> FastAPI:

@@ -29,6 +29,7 @@ actions = Table(
     Index(None, "tenant", "order_id"),
     Index(None, "tenant", "account", "counted_at"),
     Index(None, "tenant", "counted_at"),
+    Index("ix_actions_spending", "tenant", "currency", "counted_at", "exposure", "id"),
     Index(None, "tenant", "stage", "created_at"),
     Index(None, "tenant", "customer_id", "created_at"),
 )
