@@ -46,10 +46,8 @@ class _Plan:
             cursor.execute(self.sql, self._values(batch[0]))
         else:
             cursor.executemany(self.sql, [self._values(each) for each in batch])
-        if (described := cursor.description) is None:
-            rows = _Rows(_NO_COLUMNS, iter(()))
-        else:
-            rows = _Rows(self._columns or self._describe(described), iter(cursor.fetchall()))
+        self._columns = columns = self._columns or self._describe(cursor.description)
+        rows = _Rows(columns, iter(() if columns is _NO_COLUMNS else cursor.fetchall()))
         rows.rowcount = cursor.rowcount
         return rows
 
@@ -60,11 +58,12 @@ class _Plan:
             values.append(write(value) if write else value)
         return dict(zip(self._names, values, strict=True)) if self._names else values
 
-    def _describe(self, described: Sequence[Any]) -> SimpleResultMetaData:
+    def _describe(self, described: Sequence[Any] | None) -> SimpleResultMetaData:
+        if described is None:
+            return _NO_COLUMNS
         readers = [kind.result_processor(self._dialect, described[at][1]) for at, kind in enumerate(self._types)]
         names = [column[0] for column in described]
-        self._columns = SimpleResultMetaData(names, _processors=readers if any(readers) else None)
-        return self._columns
+        return SimpleResultMetaData(names, _processors=readers if any(readers) else None)
 
 
 # A statement that was built for one call is forgotten with it, and so never earns a plan.
@@ -83,12 +82,18 @@ class DirectConnection(Connection):
         shape = (self.dialect.name, *first, *[len(each) for each in first.values() if type(each) in (list, tuple)])
         plan = plans.get(shape) or plans.setdefault(shape, _Plan(self.dialect, statement, first))
         try:
-            return plan.run(self.connection.cursor(), batch)
+            return plan.run(self._cursor_for(plan), batch)
         except self.dialect.loaded_dbapi.Error as error:
             raise translated(self, plan.sql, error) from error
 
     def scalar(self, statement: Any, parameters: Any = None, *, execution_options: Any = None) -> Any:
         return self.execute(statement, parameters, execution_options=execution_options).scalar()
+
+    def _cursor_for(self, plan: _Plan) -> Any:
+        """psycopg works out how to convert each value afresh, unless a cursor repeats its last statement."""
+        driver = self.connection
+        cursors = driver.info.get("cursors") or driver.info.setdefault("cursors", WeakKeyDictionary())
+        return cursors.get(plan) or cursors.setdefault(plan, driver.cursor())
 
 
 def translated(connection: Connection, sql: str, error: Any) -> BaseException:

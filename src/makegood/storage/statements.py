@@ -1,8 +1,13 @@
 """Statements that SQLite and PostgreSQL both understand, and that SQLAlchemy builds for only one at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
 
-from sqlalchemy import Table, TextClause, bindparam, text
+from sqlalchemy import Connection, Insert, Table, TextClause, bindparam, insert, text
+
+# Each number of rows is a statement of its own to compile and keep.
+_ROWS_AT_ONCE = 8
 
 
 def insert_or_update(table: Table, changes: Mapping[str, str] | None = None, where: str = "") -> TextClause:
@@ -14,3 +19,20 @@ def insert_or_update(table: Table, changes: Mapping[str, str] | None = None, whe
     values = ", ".join(f":{column}" for column in columns)
     statement = text(f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({values}) ON CONFLICT {otherwise}")
     return statement.bindparams(*(bindparam(column.name, type_=column.type) for column in table.columns))
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Several in one statement, where a batch would make a trip to the database for each. All have the same keys."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        statement, names = _insert_of(table, tuple(rows[0]), len(some))
+        connection.execute(statement, {name: some[number][column] for name, number, column in names})
+
+
+@cache
+def _insert_of(table: Table, columns: tuple[str, ...], count: int) -> tuple[Insert, list[tuple[str, int, str]]]:
+    rows = [
+        {column: bindparam(f"{column}_{n}", type_=table.c[column].type) for column in columns} for n in range(count)
+    ]
+    names = [(slot.key, number, column) for number, row in enumerate(rows) for column, slot in row.items()]
+    return insert(table).values(rows), names

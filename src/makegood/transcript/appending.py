@@ -7,12 +7,13 @@ from datetime import datetime
 from functools import reduce
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, insert, update
+from sqlalchemy import Connection, bindparam, update
 
 from makegood.dialogue.events import Event
 from makegood.dialogue.fold import apply
 from makegood.domain.messages import Author, Content
 from makegood.storage.signals import signal
+from makegood.storage.statements import insert_rows
 from makegood.storage.tables import conversations as tables
 from makegood.tenant import Tenant
 from makegood.transcript.chain import link, text_digest
@@ -23,9 +24,6 @@ from makegood.transcript.outbox import post
 _MOVE_HEAD = update(tables.conversations).where(
     tables.conversations.c.id == bindparam("conversation"), tables.conversations.c.last_event == bindparam("expected")
 )
-_INSERT_MESSAGES = insert(tables.messages)
-_INSERT_EVENTS = insert(tables.events)
-_INSERT_TEXTS = insert(tables.event_texts)
 
 Row = dict[str, Any]
 
@@ -81,9 +79,8 @@ def append(
     where = {"conversation": conversation.id, "expected": conversation.last_event}
     if not connection.execute(_MOVE_HEAD, {**head, **where}).rowcount:
         raise ConversationMoved
-    for statement, rows in ((_INSERT_MESSAGES, message_rows), (_INSERT_EVENTS, event_rows), (_INSERT_TEXTS, text_rows)):
-        if rows:
-            connection.execute(statement, rows)
+    for table, rows in ((tables.messages, message_rows), (tables.events, event_rows), (tables.event_texts, text_rows)):
+        insert_rows(connection, table, rows)
     if outgoing:
         post(connection, tenant, conversation, events, outgoing, answers_a_message=heard is not None)
     signal(connection, topic_of(conversation.id))
