@@ -1,4 +1,4 @@
-"""Statements that SQLite and PostgreSQL both understand, and that SQLAlchemy builds for only one at a time."""
+"""Inserts that SQLite and PostgreSQL both understand, and that are built once."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
