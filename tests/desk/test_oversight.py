@@ -55,6 +55,16 @@ async def test_like_questions_are_grouped_and_one_answer_serves_them(floor):
     assert "on Fridays" in asked.json()["text"]
 
 
+async def test_a_written_answer_is_listed_and_can_be_removed(floor):
+    manager, question = await sign_in(floor), "Do you sharpen knives | scissors?"
+    await manager.does("/unanswered/answer", ids="1", question=question, text="Yes, <b>on Fridays</b>.")
+    listed = await manager.page("/unanswered")
+    assert "&lt;b&gt;on Fridays" in listed
+    await manager.does("/unanswered/remove", question=re.search(r'name="question" value="(.*?)"', listed)[1])
+    asked = await floor.http.post("/v1/answers", json={"question": question}, headers=bearer(await floor.sign_in()))
+    assert not asked.json()["grounded"] and "Fridays" not in await manager.page("/unanswered")
+
+
 @on_both_databases
 async def test_the_sample_holds_only_automated_conversations_without_a_verdict(floor):
     manager, chats = await sign_in(floor), [await floor.chat() for _ in range(4)]

@@ -65,6 +65,10 @@ def clear(connection: Connection, tenant: Tenant, staff: Staff, ids: Collection[
     )
 
 
+def note_removal(connection: Connection, tenant: Tenant, staff: Staff) -> None:
+    trail.record(connection, tenant, staff.name, "help.remove")
+
+
 def _terms(question: str, likely_language: str) -> frozenset[str]:
     return frozenset(lexicon(guess_language(question, likely_language)).terms(question) or [question.casefold()])
 

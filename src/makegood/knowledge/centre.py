@@ -1,7 +1,7 @@
 """One tenant's help centre: keeps its index current and answers from it."""
 
 import asyncio
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
@@ -15,7 +15,7 @@ from makegood.knowledge.cache import wording_key
 from makegood.knowledge.embedding import Models
 from makegood.knowledge.files import STAFF
 from makegood.knowledge.index import Index
-from makegood.knowledge.pages import Scope
+from makegood.knowledge.pages import Page, Scope
 from makegood.knowledge.query import Query, readings
 from makegood.knowledge.quoting import cite
 from makegood.knowledge.sync import Problem, Progress, Sync, SyncReport, embed_files
@@ -127,6 +127,11 @@ class HelpCentre:
         """Replaces any earlier answer to that question. Raises `ValueError`, with a message for the writer."""
         file = written_file(question, text, by, self._index.main_language, self._policy)
         await self._commit(await embed_files([file], self.models, lambda *_: None), [])
+
+    async def written_answers(self) -> Mapping[str, Page]:
+        """By the whole question in plain words, since a title may be cut short."""
+        await self.refresh()
+        return self._index.written
 
     async def remove_answer(self, question: str) -> None:
         await self._commit([], [(STAFF, written_name(question))])

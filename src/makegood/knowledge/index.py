@@ -9,7 +9,7 @@ import numpy as np
 
 from makegood.domain.policy.settings import Policy
 from makegood.knowledge.embedding import ENGLISH, Models
-from makegood.knowledge.files import pages_of, vectors_of
+from makegood.knowledge.files import STAFF, pages_of, vectors_of
 from makegood.knowledge.pages import Page, Scope
 from makegood.knowledge.postings import Mask, Postings
 from makegood.knowledge.rules import contradiction
@@ -22,6 +22,7 @@ class Index:
     def __init__(self, version: str, files: Sequence[HelpFile], models: Models, policy: Policy | None) -> None:
         self.version = version
         self.pages = [page for file in files for page in pages_of(file)]
+        self.written = {file.name: pages_of(file)[0] for file in files if file.origin == STAFF}
         self.passages = [passage for page in self.pages for passage in page.passages]
         self.page_numbers = np.repeat(np.arange(len(self.pages)), [len(page.passages) for page in self.pages])
         self.languages = np.array([page.language for page in self.pages], dtype=str)

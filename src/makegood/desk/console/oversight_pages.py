@@ -61,9 +61,9 @@ async def export_ledger(me: Manager, first: date, last: date, currency: Currency
 
 @router.get("/unanswered")
 async def show_unanswered(request: Request, me: Manager) -> Response:
-    groups = await me.reads(unanswered.grouped)
+    groups, written = await me.reads(unanswered.grouped), await me.services.help_centre.written_answers()
     await me.saw("unanswered")
-    return await page(request, me, "unanswered.html", groups=groups)
+    return await page(request, me, "unanswered.html", groups=groups, written=written)
 
 
 @router.post("/unanswered/answer")
@@ -80,6 +80,13 @@ async def answer(request: Request, me: Manager, ids: GapIds, question: Short, te
 async def dismiss(request: Request, me: Manager, ids: GapIds) -> Response:
     await me.does(unanswered.clear, [*map(int, ids.split(","))], answered=False)
     return go_to(request, "/desk/unanswered", "dismissed")
+
+
+@router.post("/unanswered/remove")
+async def remove_answer(request: Request, me: Manager, question: RequiredNote) -> Response:
+    await me.services.help_centre.remove_answer(question)
+    await me.does(unanswered.note_removal)
+    return go_to(request, "/desk/unanswered", "answer_removed")
 
 
 @router.get("/reviews")
