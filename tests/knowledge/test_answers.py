@@ -192,3 +192,11 @@ async def test_a_page_in_the_askers_language_comes_first(sqlite_database, tmp_pa
     centre = await centre_with_models(sqlite_database, write_pages(tmp_path / "help", pages))
     assert (await centre.answer("Was kostet die Geschenkverpackung?", Scope("de"))).citations[0].source == "de.md"
     assert (await centre.answer("What does gift wrapping cost?", Scope("de"))).citations[0].source == "en.md"
+
+
+async def test_a_question_about_time_also_gets_the_part_of_the_page_that_gives_one(synced):
+    page = "# Shipping\n## Shipping to Norway\nWe ship to Norway.\n## Packing\nShipping boxes are paper.\n"
+    page += "## Times\nShipping is done in four days."
+    centre = await synced({"shipping.md": page, "care.md": "# Care\nWash linen cold."})
+    assert (await centre.answer("how long is shipping to Norway?", Scope())).text.endswith("four days.")
+    assert (await centre.answer("is there shipping to Norway?", Scope())).text == "We ship to Norway."

@@ -51,16 +51,23 @@ def cite(index: Index, number: int, text: str) -> Citation:
 
 
 def _chosen(search: Search) -> list[int]:
-    """The best passage with the rest of its list, then others of its page that are as good, while there is room."""
+    """The best passage and its list. Then, if there is room, those of its page that are as good or give the figure."""
     index, best = search.index, search.ranked[0]
     chosen = _whole_list(index, best)
     for number in search.ranked[1:]:
-        same_page = index.page_numbers[number] == index.page_numbers[best]
-        if same_page and number not in chosen and search.score(best) - search.score(number) <= AS_GOOD:
+        if index.page_numbers[number] != index.page_numbers[best] or number in chosen:
+            continue
+        gives_the_figure = _has_figure(search, [number]) and not _has_figure(search, chosen)
+        if gives_the_figure or search.score(best) - search.score(number) <= AS_GOOD:
             more = [each for each in _whole_list(index, number) if each not in chosen]
             if _words(index, chosen + more) <= MAX_WORDS:
                 chosen += more
     return [number for number in chosen if number not in index.contradictions]
+
+
+def _has_figure(search: Search, numbers: Sequence[int]) -> bool:
+    """The time, price or count that was asked for, if any was."""
+    return search.query.is_met_by("\n".join(search.index.passages[number].text for number in numbers))
 
 
 def _whole_list(index: Index, number: int) -> list[int]:
