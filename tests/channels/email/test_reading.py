@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from makegood.channels.email.choices import chosen
@@ -140,3 +142,20 @@ def test_an_encoded_subject_and_a_text_in_pieces_are_read():
 def test_a_long_history_and_deep_html_do_not_hide_the_answer():
     assert own_words("The mug\n\nOn Monday, Acme wrote:\n" + "earlier: words\n" * 5000) == "The mug"
     assert own_words(text_of_html("<p>The mug</p>" + "<div>" * 40_000)) == "The mug"
+
+
+@pytest.mark.parametrize(
+    "mail",
+    [
+        b"Content-Type: text/html\n\na" + b"&#9" * 60_000 + b"b",
+        b"Content-Type: multipart/report\n\nAction: failed\n" + b"<" * 90_000,
+        (b"References: " + b"<" * 7000 + b"\n") * 13 + b"\nHello",
+    ],
+    ids=["spaces", "bounce", "references"],
+)
+def test_a_long_run_of_one_character_is_read_quickly(mail):
+    """A regular expression holds the interpreter's lock, so a thread is no shelter from a slow one."""
+    read_mail(RawMail(b"From: kim@example.com\nContent-Type: text/html\n\nHello"))  # the imports
+    started = time.process_time()
+    read_mail(RawMail(b"From: kim@example.com\n" + mail))
+    assert time.process_time() - started < 1

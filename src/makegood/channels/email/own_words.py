@@ -29,7 +29,7 @@ def text_of_html(html: str) -> str:
             node.insert_after("\n")
     for node in reversed(tree.css(_NOT_THEIRS)):  # the inner before the outer
         node.decompose()
-    return re.sub(r"\s*\n\s*", "\n", tree.body.text() if tree.body else "")
+    return re.sub(r"(?<!\s)\s*\n\s*", "\n", tree.body.text() if tree.body else "")
 
 
 def own_words(text: str) -> str:

@@ -25,7 +25,7 @@ _MOST_PHOTOS = 5
 # Anything smaller is a logo in a signature.
 _SMALLEST_PHOTO_PIXELS = 200
 _SUBJECT_CHARS, _MOST_REFERENCES = 120, 20
-_MESSAGE_ID = re.compile(r"<(?![^>]*=\?)[!-;=?-~]{1,250}>")
+_MESSAGE_ID = re.compile(r"<(?:(?!=\?)[!-;=?-~]){1,250}>")
 _REPLY_PREFIXES = re.compile(r"^(?:(?:re|aw|res|antw|fwd?|wg|rv|tr|enc) ?: *)+", re.IGNORECASE)
 _MACHINE_HEADERS = ("List-Id", "List-Unsubscribe", "X-Autoreply", "X-Autorespond", "X-Failed-Recipients")
 _MACHINE_NAMES = re.compile(r"(mailer-daemon|postmaster|(do-?not|no)[-_.]?reply|bounces?)([-+.].*)?@", re.IGNORECASE)
