@@ -1,5 +1,7 @@
 """A statement takes the direct way from its second use, so each is used more than once here."""
 
+import gc
+import weakref
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -79,3 +81,22 @@ async def test_a_write_that_cannot_get_the_lock_fails_as_an_outage_and_the_next_
             await sqlite_database.write(fill, brief=True)
     await sqlite_database.write(fill, brief=True)
     assert len(await sqlite_database.read(lambda c: c.execute(IN_ORDER).all(), brief=True)) == len(NAMES)
+
+
+async def test_a_plan_keeps_none_of_the_values_that_it_was_made_from(database):
+    class Name(str):
+        pass
+
+    statement = IN_ORDER.where(pauses.c.paused_by == bindparam("by"), AMONG).limit(1)
+
+    def look_for(name):
+        return lambda connection: connection.execute(statement, {"by": name, "names": [name]}).all()
+
+    await database.read(look_for("first"))
+    held = weakref.ref(name := Name("second"))
+    await database.read(look_for(name))
+    del name
+    for _ in range(20):  # each pooled cursor remembers its latest call
+        await database.read(look_for("later"))
+    gc.collect()
+    assert held() is None

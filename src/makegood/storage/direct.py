@@ -30,13 +30,15 @@ class _Plan:
         in_a_list = {
             slot: (name, at) for name, slots in expanded.parameter_expansion.items() for at, slot in enumerate(slots)
         }
-        self.sql, self._fixed = expanded.statement, expanded.parameters
+        self.sql = expanded.statement
         self._names = None if dialect.positional else list(expanded.parameters)
         self._slots = []
         for slot in self._names or expanded.positiontup or ():
             name, at = in_a_list.get(slot, (slot, None))
             write = compiled.binds[name].type.dialect_impl(dialect).bind_processor(dialect)
             self._slots.append((slot, name, at, write))
+        # A plan outlives an erasure, so it keeps the statement's own values and none of the example's.
+        self._fixed = {slot: expanded.parameters[slot] for slot, name, _, _ in self._slots if name not in example}
         self._types = [column.type.dialect_impl(dialect) for column in getattr(statement, "exported_columns", ())]
         self._dialect = dialect
         self._columns: SimpleResultMetaData | None = None
