@@ -1,3 +1,4 @@
+import time
 import tomllib
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from makegood.config.settings import TenantSettings
 from makegood.dialogue.commands import AskQuestion, Focus, Reading, UseTool
 from makegood.sandbox.mcp.settings import mcp_settings
+from makegood.tools.phrases import without
 from makegood.tools.reading import PhraseReader
 from makegood.understanding.examples import built_in_files, read_examples
 
@@ -116,3 +118,10 @@ async def test_a_shop_with_tools_still_cancels_an_order(chat):
 async def test_an_injury_inside_a_tools_clause_reaches_a_person(chat):
     state = await chat.say("open a ticket about the battery that caught fire in my house")
     assert state["handoff_reason"] == "safety"
+
+
+def test_phrases_are_taken_out_wherever_they_stand_and_quickly():
+    assert without(tuple("abbccdbe"), [tuple("bc"), (), ("e",)]) == tuple("adb")
+    started = time.process_time()
+    assert without(("x",) * 3000 + ("s",) * 3000, [("s",)]) == ("x",) * 3000
+    assert time.process_time() - started < 0.5

@@ -94,8 +94,13 @@ class Phrases(Generic[K]):
 
 def without(words: Words, phrases: Sequence[Words]) -> Words:
     for phrase in phrases:
-        while (at := position_of(phrase, words)) is not None:
-            words = words[:at] + words[at + len(phrase) :]
+        if phrase and phrase[-1] in words:
+            kept: list[str] = []
+            for word in words:
+                kept.append(word)
+                if word == phrase[-1] and tuple(kept[-len(phrase) :]) == phrase:
+                    del kept[-len(phrase) :]
+            words = tuple(kept)
     return words
 
 
