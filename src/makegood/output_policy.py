@@ -83,7 +83,7 @@ def _numbers(text: str) -> set[str]:
 
 
 def _folded(text: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", fold.__wrapped__(text).replace("'", ""))
+    return re.sub(r"[^\S\n]+", " ", fold(text).replace("'", ""))
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -14,12 +14,12 @@ from makegood.understanding.lexicon import Lexicon
 from makegood.understanding.message import is_inside
 from makegood.understanding.text import words_of
 from makegood.understanding.vocabulary import Vocabulary, vocabularies
+from makegood.understanding.word_cache import word_cache
 
 # Nobody needs more to say only yes or only no.
 MAX_WORDS = 16
 # In a shorter word, one wrong letter too often makes another word: right and tight, sure and sue.
 MIN_LETTERS_FOR_ANY_SLIP = 7
-_REMEMBERED_WORDS = 20_000
 
 _YES_SIGNS = frozenset("👍👌✅✔☑🆗")
 _NO_SIGNS = frozenset("👎❌🚫⛔✖🛑")
@@ -87,7 +87,7 @@ def _covers(found: Iterable[tuple[str, range]], kinds: set[str], length: int) ->
     return length in reached
 
 
-@lru_cache(maxsize=_REMEMBERED_WORDS)
+@word_cache
 def _respell(word: str, vocabulary: Vocabulary, lexicon: Lexicon) -> str:
     """Only a word that is no word, and that is not as close to a no."""
     if word in lexicon.familiar(vocabulary.tag) or not word.isalpha():
@@ -109,7 +109,7 @@ def _is_slip_for(word: str, meant: str) -> bool:
     return is_swap or is_clipped or len(meant) >= MIN_LETTERS_FOR_ANY_SLIP
 
 
-@lru_cache(maxsize=_REMEMBERED_WORDS)
+@word_cache
 def _unstretched(word: str) -> str:
     return _REPEATS.sub(r"\1", word)
 

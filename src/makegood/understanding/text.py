@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
+
+from makegood.understanding.word_cache import word_cache
 
 _DASHES, _APOSTROPHES = "‐‑‒–—―−", "’‘ʼ´`′"
 # Unicode has no compatibility mapping for small capitals, which "fancy text" keyboards produce.
@@ -14,7 +15,6 @@ _PLAIN = str.maketrans({**dict.fromkeys(_DASHES, "-"), **dict.fromkeys(_APOSTROP
 _DECORATION = re.compile("[\u0332-\u0338\ufe00-\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
 # Letters and digits part, so that "zx82", "ZX-82" and "zx 82" are the same two tokens.
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d{1,2}(?!\d))?")
-_WORKING_VOCABULARY = 20_000  # of six languages
 
 
 class Token(NamedTuple):
@@ -37,7 +37,7 @@ def clean(text: str) -> str:
     return text.replace("`", "'").strip()
 
 
-@lru_cache(maxsize=_WORKING_VOCABULARY)
+@word_cache
 def fold(word: str) -> str:
     """Without case or accents, which people leave out as they please."""
     letters = unicodedata.normalize("NFKD", word.casefold())
@@ -62,6 +62,6 @@ def each_word(text: str) -> Iterator[str]:
     return (_as_word(found[0]) for found in _TOKEN.finditer(clean(text)))
 
 
-@lru_cache(maxsize=_WORKING_VOCABULARY)
+@word_cache
 def _as_word(typed: str) -> str:
     return fold(typed).replace(",", ".")

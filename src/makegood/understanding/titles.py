@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 from makegood.understanding.message import Message
 from makegood.understanding.text import words_of
 from makegood.understanding.vocabulary import Vocabulary, meanings, vocabularies
+from makegood.understanding.word_cache import word_cache
 
 # What follows in a longer title is advertising.
 MAX_TITLE_WORDS = 12
@@ -87,19 +88,19 @@ def _joined_pairs(title: Title) -> dict[str, tuple[str, str]]:
     return {first + second: (first, second) for first, second in zip(title.words, title.words[1:], strict=False)}
 
 
-@lru_cache(maxsize=20_000)
+@word_cache
 def _things(title_word: str) -> frozenset[str]:
     singulars = {form for vocabulary in vocabularies().values() for form in _forms(title_word, vocabulary)}
     return frozenset(key for form in singulars for key in meanings("things", (form,)))
 
 
-@lru_cache(maxsize=20_000)
+@word_cache
 def _own_things(word: str, vocabulary: Vocabulary) -> frozenset[str]:
     kinds = {kind for form in _forms(word, vocabulary) for kind in vocabulary.kinds_of(form)}
     return frozenset(kind.partition(".")[2] for kind in kinds if kind.startswith("things."))
 
 
-@lru_cache(maxsize=20_000)
+@word_cache
 def _forms(word: str, vocabulary: Vocabulary) -> frozenset[str]:
     return frozenset(vocabulary.singulars(word))
 
