@@ -63,22 +63,30 @@ class Slots:
         message = self.message
         if not self.owned or any(one.span.start in within for one in self.mentions):
             return False
-        named = (span for span in message.find("things", within) if message.is_a(span.start - 1, "grammar.article"))
+        articles = (span.start - 1 for span in message.find("things", within))
         # "A refund for the lamp" is about a lamp, and "the photo on my phone" about no phone.
         is_the_subject = any(
-            not message.is_a(span.start - 2, "grammar.link", "grammar.common") or message.is_a(span.start - 3, "asks")
-            for span in named
+            at == message.clause_of(at).start
+            or not message.is_a(at - 1, "grammar.link", "grammar.common")
+            or message.is_a(at - 2, "asks")
+            for at in articles
+            if message.is_a(at, "grammar.article")
         )
         return is_the_subject and listed_reason(message, within) != "wrong_item"
 
-    def order_called_after_an_item(self, within: range) -> SetOrder | None:
+    def order_called_after_an_item(self, within: range) -> OrderCommand | None:
         """As in "the blanket order". "My order for the blanket" may mean the blanket alone."""
         message, named = self.message, [one for one in self.mentions if one.span.start in within]
         if len(named) != 1 or len(named[0].order_ids) != 1:
             return None
         stop = named[0].span.stop
-        is_a_name = message.is_a(stop, "orders.noun") and message.gap_before(stop) == " "
-        return SetOrder(tuple(named[0].order_ids)) if is_a_name else None
+        if not message.is_a(stop, "orders.noun") or message.gap_before(stop) != " ":
+            return None
+        orders = [*message.find("orders.noun", within), *message.find("which_order", within)]
+        is_one_of_two = any(stop not in span for span in orders)
+        if is_one_of_two or not sort_mentions(message, named, within.stop)[0]:
+            return DoubtOrder(tuple(dict.fromkeys(one.ref.order_id for one in self.owned)))
+        return SetOrder(tuple(named[0].order_ids))
 
     def meant(self) -> tuple[list[Reference], list[Mention]]:
         taken = zip(self.references, stances(self.message, [one.span for one in self.references]), strict=True)
