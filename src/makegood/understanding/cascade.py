@@ -119,7 +119,7 @@ class Understander:
                 if commands := await read_answer(slots, address, self._judge):
                     return Reading(tuple(commands)), slots
                 if focus.question == "confirm" and _calls_it_off(message, focus):
-                    return Reading((Decline(),)), slots
+                    return await self._read_parting_remark(message), slots
                 if focus.question == "confirm" and _hedges(message):
                     return Reading((Unclear(),)), slots
         verdict = await decide(message, message.whole, self._judge)
@@ -127,6 +127,14 @@ class Understander:
             return reading_of([aside(message, message.whole, verdict)], verdict.topic), slots
         slots = slots or await Slots.find(message, focus, purchases)
         return await read_requests(slots, verdict, address, self._judge), slots
+
+    async def _read_parting_remark(self, message: Message) -> Reading:
+        """ "Forget it, I'll call my lawyer" is more than a no."""
+        if remark := range(message.clauses[0].stop, len(message.tokens)):
+            verdict = await decide(message, remark, self._judge)
+            if verdict.topic in PERSON:
+                return reading_of([aside(message, remark, verdict)], verdict.topic)
+        return Reading((Decline(),))
 
     async def _read_question(self, message: Message) -> Reading:
         """A merchant's question about refunds or closing an account is one for the help pages."""
