@@ -1,3 +1,7 @@
+import gc
+import tracemalloc
+from string import ascii_lowercase
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +10,7 @@ from makegood.dialogue.commands import (
     AskForPerson,
     AskQuestion,
     Decline,
+    DoubtOrder,
     EnterCode,
     ResendCode,
     SetOrder,
@@ -226,6 +231,7 @@ async def test_words_that_mean_nothing_here_start_nothing(text):
     ("text", "is_unknown"),
     [
         ("my umbrella came bent, refund please", True),
+        ("hello, my umbrella came bent", True),
         ("I'd like a refund for the helmet, it's cracked", True),
         ("it came cracked, I have a photo on my phone", False),
         ("wrong item, the umbrella isn't what I ordered", False),
@@ -277,3 +283,52 @@ async def test_asking_where_the_rest_is_makes_no_claim():
 async def test_an_item_may_only_name_the_order_to_cancel(text, lines):
     reading = await read(text)
     assert chosen(reading) == lines and only(SetOrder, reading) == ([] if lines else [SetOrder(("KT-58",))])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cancel my order, not the teapot order",
+        "cancel everything except the teapot order",
+        "cancel the order but keep the teapot order",
+        "cancel the other one, the teapot order is fine",
+        "don't cancel the teapot order, cancel the other one",
+        "cancel the order I placed after the teapot order",
+    ],
+)
+async def test_an_order_called_after_an_item_is_not_cancelled_for_being_mentioned(text):
+    reading = await read(text)
+    assert (only(SetOrder, reading), chosen(reading)) == ([], []) and only(DoubtOrder, reading)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["forget it, my child cut her hand on it", "never mind, the kettle caught fire", "never mind, I'll call my lawyer"],
+)
+async def test_calling_an_offer_off_does_not_hide_a_matter_for_a_person(text):
+    assert only(AskForPerson, await read(text, task="refund", question="confirm", order_id="KT-58"))
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "reasons"),
+    [
+        ("la théière dont l'anse est cassée, remboursez-moi", "fr", ["damaged"]),
+        ("dat lost niets op, ik wil mijn geld terug voor de theepot", "nl", []),
+        ("u bent traag, ik wil mijn geld terug", "nl", []),
+        ("u bent traag en de theepot is kapot, ik wil mijn geld terug", "nl", ["damaged"]),
+    ],
+)
+async def test_a_word_that_only_looks_english_neither_gives_nor_denies_a_reason(text, language, reasons):
+    assert [command.reason for command in only(SetReason, await read(text, language=language))] == reasons
+
+
+async def test_long_words_do_not_pile_up_in_memory():
+    await read("ok " + "warmup" * 600, task="refund", question="confirm", order_id="KT-58")
+    tracemalloc.start()
+    try:
+        for letter in ascii_lowercase:
+            await read("ok " + f"{letter}yz" * 1300, task="refund", question="confirm", order_id="KT-58")
+        gc.collect()
+        assert not [trace for trace in tracemalloc.take_snapshot().traces if 3900 < trace.size < 4000]
+    finally:
+        tracemalloc.stop()

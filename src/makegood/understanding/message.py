@@ -124,11 +124,14 @@ class Message:
             self._kinds[index].update(names)
 
     def _mark_loan_words(self) -> None:
-        """As in "die Tasse ist broken"."""
+        """As in "die Tasse ist broken". The Dutch "u bent" only looks like one."""
         familiar = self.lexicon.familiar(self.vocabulary.tag)
         for kind, span in vocabularies()[LENDING_LANGUAGE].find(self.words, self.tokens):
-            if kind.startswith(_LENT) and familiar.isdisjoint(self.words[span.start : span.stop]):
+            words = self.words[span.start : span.stop]
+            if kind.startswith(_LENT) and familiar.isdisjoint(words):
                 self._mark(kind, span, span)
+            elif kind.startswith("reasons.") and familiar.issuperset(words):
+                self._mark("false_friend", span, ())
 
     def _respell(self, word: str) -> str:
         if len(word) < MIN_LETTERS_TO_RESPELL or word in self.lexicon.familiar(self.vocabulary.tag):

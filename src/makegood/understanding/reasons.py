@@ -18,6 +18,8 @@ def listed_reason(message: Message, within: range) -> Reason | None:
 
 
 def likely_reason(message: Message, within: range, scores: Scores) -> Reason | None:
+    if message.has("false_friend", within):
+        return None  # the classifier is shown every language's word lists at once
     reason, probability = scores.reason()
     is_denied = any(key == reason and message.is_negated(span) for key, span in message.named("reasons", within))
     return reason if probability >= SURE_OF_REASON and not is_denied else None
