@@ -16,6 +16,7 @@ import numpy as np
 from makegood.knowledge.passages import sentences
 from makegood.knowledge.words import fold, language_files
 from makegood.local_models import Embedder, Vectors
+from makegood.local_models.runtime import dots
 
 Topic = Literal["person", "enabled", "status", "disputes", "payouts", "errors", "methods", "country", "pages"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
@@ -71,14 +72,14 @@ class _Examples:
         self._weights = np.linalg.solve(vectors @ vectors.T + SMOOTHING * np.eye(len(labels)), labels - self._usual)
 
     def is_for_a_person(self, vector: Vectors, is_delicate: bool) -> bool:
-        similarity = np.einsum("ij,j->i", self._vectors, vector)
+        similarity = dots(self._vectors, vector)
         score = self._usual + float(similarity @ self._weights) + DELICATE_WORD_SCORE * is_delicate
         nearest, nearest_other = _nearness(similarity[self._for_a_person]), _nearness(similarity[~self._for_a_person])
         is_like_one = nearest >= max(CLOSE_SIMILARITY, nearest_other + MIN_LEAD)
         return is_like_one or (score >= PERSON_SCORE and nearest >= MIN_PERSON_SIMILARITY)
 
     def nearest_fact(self, vector: Vectors) -> Topic:
-        similarity = np.einsum("ij,j->i", self._vectors, vector)
+        similarity = dots(self._vectors, vector)
         scores = {topic: _nearness(similarity[self._topics == topic]) for topic in TOPICS}
         best = max(scores, key=scores.__getitem__)
         return best if scores[best] >= max(MIN_FACT_SIMILARITY, scores["pages"] + MIN_LEAD) else "pages"
