@@ -6,6 +6,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
+from sqlalchemy.exc import OperationalError
 
 from makegood.storage.locks import lock
 from makegood.storage.signals import signal
@@ -86,3 +87,21 @@ async def test_postgres_counts_a_session_as_idle_between_the_rows_of_a_batch(pos
 
     await postgres_database.write(work)
     assert states == ["idle in transaction"] * 2
+
+
+async def test_postgres_gives_up_on_a_lock_before_it_gives_up_on_its_holder(postgres_database):
+    names = ("lock_timeout", "idle_in_transaction_session_timeout")
+    setting = text("SELECT setting::int FROM pg_settings WHERE name = :name")
+    waiting, holding = await postgres_database.read(lambda c: [c.scalar(setting, {"name": name}) for name in names])
+    assert 0 < waiting < holding
+
+    tries = []
+
+    def impatient(connection):
+        tries.append(connection.exec_driver_sql("SET LOCAL lock_timeout = 1"))
+        lock(connection, "gate")
+
+    with postgres_database.engine.begin() as holder, pytest.raises(OperationalError):
+        lock(holder, "gate")
+        await postgres_database.write(impatient)
+    assert len(tries) == 2

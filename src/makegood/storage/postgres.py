@@ -18,8 +18,9 @@ T = TypeVar("T")
 _CONNECTIONS = 10
 _CHANNEL = "makegood"
 _NOTIFY = text(f"SELECT pg_notify('{_CHANNEL}', topic) FROM unnest(CAST(:topics AS text[])) AS topic")
-# A replica that is paused inside a transaction must not hold its locks for ever.
-_OPTIONS = "-c idle_in_transaction_session_timeout=10s"
+# A replica that is paused inside a transaction must not hold its locks for ever. Its sessions that are waiting for a
+# lock must give up sooner, or each in turn would get it and hold it as long again.
+_OPTIONS = "-c idle_in_transaction_session_timeout=10s -c lock_timeout=6s"
 _RECONNECT_AFTER_S = 1
 # A server that vanished in a failover closes nothing, and the system's own patience runs to hours.
 _TIMEOUTS: dict[str, Any] = {
@@ -74,7 +75,7 @@ class PostgresDatabase(Database):
         return super()._read(work)
 
     def _write(self, work: Work[T]) -> tuple[T, set[str]]:
-        """Run again only if nothing was stored: it lost a deadlock, or its connection went before the commit."""
+        """Run again only if nothing was stored: it could not get a lock, or its connection went before the commit."""
         may_have_committed = False
 
         def noted(connection: Connection) -> T:
@@ -86,8 +87,8 @@ class PostgresDatabase(Database):
         try:
             return super()._write(noted)
         except DBAPIError as error:
-            lost_a_deadlock = isinstance(error.orig, psycopg.errors.DeadlockDetected)
-            if not lost_a_deadlock and (may_have_committed or not error.connection_invalidated):
+            lacked_a_lock = isinstance(error.orig, psycopg.errors.DeadlockDetected | psycopg.errors.LockNotAvailable)
+            if not lacked_a_lock and (may_have_committed or not error.connection_invalidated):
                 raise
         return super()._write(work)
 
