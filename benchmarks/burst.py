@@ -22,8 +22,9 @@ from makegood.cli.options import run
 
 USERS, CAPACITY_S = 16, 6
 CALM_S, CALM_SHARE = 12, 0.3
-# Conversations are opened beforehand for this many seconds of the burst, which is longer than any turn should wait.
-CROWD_S = 2
+# Conversations are opened beforehand for this many seconds of the burst. Most newcomers are refused during it, and
+# with too few left, a turn's time would include its customer's repeated tries at signing in.
+CROWD_S = 4
 METRICS_TOKEN = "a-token-for-the-metrics-of-the-burst"
 
 
