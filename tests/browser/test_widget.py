@@ -399,11 +399,10 @@ def test_no_line_breaks_inside_an_order_reference(new_page, demo, sam):
     text = " ".join(f"{'a' * length} FF-1001" for length in range(1, 25))
     chat.say(text)
     expect(chat.messages("customer")).to_contain_text(text)
-    assert (
-        chat.messages("customer")
-        .locator("p span")
-        .evaluate_all(
-            "spans => spans.filter(span => span.textContent == 'FF-1001').map(span => span.getClientRects().length)"
-        )
-        == [1] * 24
+    # Found and measured in one step, since the bubble is drawn again once the server has the message.
+    lines = chat.log.evaluate(
+        """log => [...log.querySelectorAll(".message.customer p span")]
+            .filter(span => span.textContent == "FF-1001")
+            .map(span => span.getClientRects().length)"""
     )
+    assert lines == [1] * 24
